@@ -1,0 +1,1 @@
+//! The GraphBLAS C API, with SuiteSparse's extensions.

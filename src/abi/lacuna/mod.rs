@@ -1,0 +1,1 @@
+//! Lacuna's own calls, declared in `lacuna.h`.

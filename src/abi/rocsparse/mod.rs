@@ -1,0 +1,1 @@
+//! The rocSPARSE C API.

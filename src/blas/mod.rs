@@ -1,0 +1,1 @@
+//! rocSPARSE routines: checks arguments, then picks a method and a back end.

@@ -1,0 +1,1 @@
+//! Blocked-ELL times dense on the CPU.

@@ -1,0 +1,4 @@
+//! CPU kernels.
+
+#[cfg(feature = "rocsparse")]
+pub mod bell;

@@ -1,0 +1,1 @@
+//! GPUs: drivers, memory, streams and run-time compilation.

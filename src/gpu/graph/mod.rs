@@ -1,0 +1,1 @@
+//! Operations on stored matrices over a semiring, on the GPU.

@@ -1,0 +1,1 @@
+//! Matrix formats, and arrays with host and device copies.
