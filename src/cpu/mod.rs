@@ -2,3 +2,5 @@
 
 #[cfg(feature = "rocsparse")]
 pub mod bell;
+#[cfg(feature = "graphblas")]
+pub mod ops;

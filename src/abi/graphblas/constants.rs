@@ -1,0 +1,1 @@
+//! The enums and constants of `GraphBLAS.h`.

@@ -1,0 +1,1 @@
+//! Types, operators, monoids and semirings as objects.

@@ -1,0 +1,1 @@
+//! Element-wise, indexing and reshaping operations.

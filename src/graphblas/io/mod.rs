@@ -1,0 +1,1 @@
+//! Moving data and settings in and out of objects.

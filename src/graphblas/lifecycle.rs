@@ -1,0 +1,45 @@
+//! Whether GraphBLAS is initialised, and in which mode.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use crate::base::allocator::{self, Allocator};
+use crate::base::{Result, settings};
+use crate::ensure;
+
+static INITIALIZED: AtomicBool = AtomicBool::new(false);
+static BLOCKING: AtomicBool = AtomicBool::new(false);
+
+/// # Safety
+/// As for [`allocator::install`].
+pub unsafe fn init(blocking: bool, allocator: Allocator) -> Result<()> {
+    ensure!(!is_initialized(), InvalidValue, "GraphBLAS is already initialised");
+    settings::backend()?;
+    // SAFETY: passed on to the caller.
+    unsafe { allocator::install(allocator) };
+    BLOCKING.store(blocking, Ordering::Relaxed);
+    set_initialized(true);
+    Ok(())
+}
+
+pub fn finalize() {
+    set_initialized(false);
+}
+
+pub fn set_initialized(initialized: bool) {
+    INITIALIZED.store(initialized, Ordering::Release);
+}
+
+#[inline]
+pub fn is_initialized() -> bool {
+    INITIALIZED.load(Ordering::Acquire)
+}
+
+#[inline]
+pub fn require_initialized() -> Result<()> {
+    ensure!(is_initialized(), NotInitialized, "GrB_init has not been called");
+    Ok(())
+}
+
+pub fn is_blocking() -> bool {
+    BLOCKING.load(Ordering::Relaxed)
+}
