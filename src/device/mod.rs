@@ -1,1 +1,27 @@
 //! GPUs: drivers, memory, streams and run-time compilation.
+
+mod compiler;
+#[cfg(feature = "cuda")]
+mod cuda;
+mod disk_cache;
+mod driver;
+mod event;
+mod gpu;
+mod libraries;
+mod memory;
+mod module;
+mod program;
+mod properties;
+mod runtime;
+mod staging;
+mod stream;
+
+pub use compiler::compile;
+pub use event::Event;
+pub use gpu::Gpu;
+pub use memory::{DeviceBuffer, DevicePtr};
+pub use module::{Kernel, Module};
+pub use program::{Program, Source};
+pub use properties::{Properties, Vendor};
+pub use runtime::{Location, count, get, locate, preferred, started};
+pub use stream::{Launch, Stream};

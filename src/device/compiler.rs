@@ -1,0 +1,54 @@
+//! Run-time compilation, through the disk cache. It needs the vendor's compiler library, but no GPU.
+
+use std::ffi::{CStr, CString};
+use std::time::Instant;
+
+use xxhash_rust::xxh3::xxh3_128;
+
+use super::disk_cache::DiskCache;
+use super::{Program, Properties, Vendor};
+use crate::base::{Error, Result};
+use crate::{error, note};
+
+pub(super) trait Compiler: Sync {
+    /// Major and minor release.
+    fn version(&self) -> (u32, u32);
+    /// The options that build for `target`, or an error if this release cannot.
+    fn options(&self, target: &Properties, fuse_multiply_add: bool) -> Result<Vec<String>>;
+    /// The loadable image, or an error that holds the compiler's log.
+    fn compile(&self, text: &CStr, options: &[CString]) -> Result<Vec<u8>>;
+}
+
+pub(super) fn of(vendor: Vendor) -> Result<&'static dyn Compiler> {
+    match vendor {
+        #[cfg(feature = "cuda")]
+        Vendor::Nvidia => super::cuda::compiler(),
+        #[allow(unreachable_patterns)]
+        _ => Err(error!(Compile, "this build leaves the {} back end out", vendor.backend())),
+    }
+}
+
+/// The image of `program` for `target`: from the disk cache, or else compiled and put there.
+pub fn compile(program: &Program, target: &Properties) -> Result<Vec<u8>> {
+    let compiler = of(target.vendor)?;
+    let options = compiler.options(target, program.fuse_multiply_add)?;
+    let text = program.text(target);
+    let key = xxh3_128(format!("{:?} {} {options:?}\n{text}", compiler.version(), target.arch).as_bytes());
+    let cache = DiskCache::configured();
+    if let Some(image) = cache.and_then(|cache| cache.read(key)) {
+        note!("cached={}", program.name);
+        return Ok(image);
+    }
+
+    let started = Instant::now();
+    let c_string = |text| CString::new(text).map_err(|_| error!(Compile, "the source holds a NUL"));
+    let options = options.into_iter().map(c_string).collect::<Result<Vec<_>>>()?;
+    let image = compiler.compile(&c_string(text)?, &options).map_err(|log| {
+        Error::new(log.kind(), format!("{} does not compile for {}: {log}", program.name, target.arch))
+    })?;
+    note!("compiled={}({:.0}ms)", program.name, started.elapsed().as_secs_f64() * 1e3);
+    if let Some(Err(reason)) = cache.map(|cache| cache.write(key, &image)) {
+        note!("not_cached={:?}", reason.to_string());
+    }
+    Ok(image)
+}
