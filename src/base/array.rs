@@ -142,6 +142,11 @@ impl<T: Pod + Send + Sync> Array<T> {
         HostBuffer::zeroed_in(len.saturating_mul(size_of::<T>()), Allocator::SYSTEM).map(Self::from)
     }
 
+    /// As [`Self::scratch`], with arbitrary contents.
+    pub fn workspace(len: usize) -> Result<Self> {
+        HostBuffer::new_in(len.saturating_mul(size_of::<T>()), Allocator::SYSTEM).map(Self::from)
+    }
+
     /// `[element(0), element(1), ...]`, computed in parallel.
     pub fn from_fn(len: usize, element: impl Fn(usize) -> T + Sync) -> Result<Self> {
         let mut array = Self::new(len)?;
@@ -176,6 +181,12 @@ impl<T: Pod> DerefMut for Array<T> {
     fn deref_mut(&mut self) -> &mut [T] {
         self.buffer.as_mut_slice()
     }
+}
+
+/// Makes room in workspace whose size is not known beforehand.
+#[inline]
+pub fn reserve<T>(list: &mut Vec<T>, more: usize) -> Result<()> {
+    list.try_reserve(more).map_err(|_| error!(OutOfMemory, "out of memory: could not grow a list by {more} elements"))
 }
 
 /// A slice that parallel tasks write to, each in places of its own.

@@ -1,1 +1,16 @@
 //! Matrix formats, and arrays with host and device copies.
+
+mod buffer;
+mod indices;
+mod orientation;
+mod product;
+pub mod residents;
+mod store;
+mod view;
+
+pub use buffer::Buffer;
+pub use indices::{IndexArray, IndexSlice, Indices, SharedIndices, Width};
+pub use orientation::Orientation;
+pub use product::Product;
+pub use store::{Format, Pattern, Store};
+pub use view::{Line, Values, View};
