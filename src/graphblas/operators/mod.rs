@@ -1,1 +1,13 @@
-//! Types, operators, monoids and semirings as objects.
+//! The objects behind the handles of types, operators, monoids and semirings.
+
+mod details;
+mod objects;
+mod select;
+mod types;
+
+pub use details::{Details, MAX_NAME_LEN};
+pub use objects::{
+    BinaryOpObject, IndexBinaryOpObject, IndexUnaryOpObject, MonoidObject, SemiringObject, UnaryOpObject,
+};
+pub use select::SelectOpObject;
+pub use types::{PrintFunction, TypeObject};
