@@ -11,18 +11,26 @@ use crate::base::{Error, Result};
 use crate::{error, note};
 
 pub(super) trait Compiler: Sync {
-    /// Major and minor release.
-    fn version(&self) -> (u32, u32);
+    /// Differs between releases that may produce different code.
+    fn identity(&self) -> &str;
     /// The options that build for `target`, or an error if this release cannot.
     fn options(&self, target: &Properties, fuse_multiply_add: bool) -> Result<Vec<String>>;
     /// The loadable image, or an error that holds the compiler's log.
     fn compile(&self, text: &CStr, options: &[CString]) -> Result<Vec<u8>>;
 }
 
+/// A compiler's failure, with its log if that can be had.
+#[cfg(any(feature = "cuda", feature = "hip"))]
+pub(super) fn rejection(status: &Error, log: Result<Vec<u8>>) -> Error {
+    error!(Compile, "{status}\n{}", String::from_utf8_lossy(&log.unwrap_or_default()).trim_end_matches('\0'))
+}
+
 pub(super) fn of(vendor: Vendor) -> Result<&'static dyn Compiler> {
     match vendor {
         #[cfg(feature = "cuda")]
         Vendor::Nvidia => super::cuda::compiler(),
+        #[cfg(feature = "hip")]
+        Vendor::Amd => super::hip::compiler(),
         #[allow(unreachable_patterns)]
         _ => Err(error!(Compile, "this build leaves the {} back end out", vendor.backend())),
     }
@@ -33,7 +41,7 @@ pub fn compile(program: &Program, target: &Properties) -> Result<Vec<u8>> {
     let compiler = of(target.vendor)?;
     let options = compiler.options(target, program.fuse_multiply_add)?;
     let text = program.text(target);
-    let key = xxh3_128(format!("{:?} {} {options:?}\n{text}", compiler.version(), target.arch).as_bytes());
+    let key = xxh3_128(format!("{} {} {options:?}\n{text}", compiler.identity(), target.arch).as_bytes());
     let cache = DiskCache::configured();
     if let Some(image) = cache.and_then(|cache| cache.read(key)) {
         note!("cached={}", program.name);

@@ -7,7 +7,7 @@ use crate::base::Result;
 
 /// A driver's opaque handle: a context, stream, event, pool, module or function.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Handle(usize);
+pub(super) struct Handle(pub usize);
 
 impl Handle {
     pub const NULL: Self = Self(0);
@@ -21,13 +21,21 @@ impl Handle {
     }
 }
 
+/// The text in a driver's fixed-size field.
+#[cfg(any(feature = "cuda", feature = "hip"))]
+pub(super) fn text_of(field: &[u8]) -> String {
+    CStr::from_bytes_until_nul(field).unwrap_or_default().to_string_lossy().into_owned()
+}
+
 /// Handles must come from the same driver and still be alive. The calls from `create_stream` on act on the
 /// calling thread's current context.
 pub(super) trait Driver: Sync {
     fn device_count(&self) -> Result<usize>;
     fn properties(&self, ordinal: usize) -> Result<Properties>;
-    /// Fails if this driver cannot load what the given major release of its compiler produces.
-    fn accepts_compiler(&self, major: u32) -> Result<()>;
+    /// Fails if this driver cannot load what its vendor's compiler, as installed here, produces.
+    fn accepts_compiler(&self) -> Result<()> {
+        Ok(())
+    }
     /// The device whose kernels can follow `pointer`; `None` for plain host memory.
     fn owner(&self, pointer: *const c_void) -> Result<Option<usize>>;
     /// The device's context that the vendor's runtime, and so the caller, uses too.
@@ -63,7 +71,10 @@ pub(super) trait Driver: Sync {
 
     fn load_module(&self, image: &[u8]) -> Result<Handle>;
     fn function(&self, module: Handle, name: &CStr) -> Result<Handle>;
-    fn allow_dynamic_shared(&self, function: Handle, bytes: usize) -> Result<()>;
+    /// Opts in to this much dynamic shared memory, where the vendor asks for that.
+    fn allow_dynamic_shared(&self, _function: Handle, _bytes: usize) -> Result<()> {
+        Ok(())
+    }
     fn resident_blocks(&self, function: Handle, threads: u32, shared_bytes: usize) -> Result<u32>;
     /// `argument` is the kernel's one parameter.
     fn launch(&self, function: Handle, shape: Launch, argument: &[u8], stream: Handle) -> Result<()>;

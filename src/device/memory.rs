@@ -30,7 +30,7 @@ impl DevicePtr {
     }
 }
 
-/// Memory from the pool, aligned to 256 bytes. Dropping it frees it after the work queued so far on its stream.
+/// Memory from the pool, aligned to at least 16 bytes. Dropping it frees it after the work queued so far on its stream.
 #[derive(Debug)]
 pub struct DeviceBuffer {
     ptr: DevicePtr,
@@ -119,8 +119,8 @@ impl Gpu {
         if bytes > 1 << 46 {
             return Err(exhausted());
         }
-        // Atomics on narrow types touch the whole word around them.
-        let padded = bytes.max(1).next_multiple_of(4);
+        // Kernels may touch the whole aligned 16 bytes around an array's last element.
+        let padded = bytes.max(1).next_multiple_of(16);
         let attempt = || match self.with(|driver| alloc(driver, padded)) {
             Err(error) if error.kind() == ErrorKind::DeviceOutOfMemory => Ok(None),
             outcome => outcome.map(Some),

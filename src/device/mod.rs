@@ -7,6 +7,8 @@ mod disk_cache;
 mod driver;
 mod event;
 mod gpu;
+#[cfg(feature = "hip")]
+mod hip;
 mod libraries;
 mod memory;
 mod module;

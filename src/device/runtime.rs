@@ -48,6 +48,8 @@ impl Runtime {
         let driver: Result<&'static dyn Driver> = match vendor {
             #[cfg(feature = "cuda")]
             Vendor::Nvidia => super::cuda::driver(),
+            #[cfg(feature = "hip")]
+            Vendor::Amd => super::hip::driver(),
             #[allow(unreachable_patterns)]
             _ => Err(error!(NoDevice, "this build leaves the back end out")),
         };
@@ -62,7 +64,7 @@ impl Runtime {
         let runtime = Self::of(vendor)?;
         let check = || {
             let compiler = compiler::of(vendor)?;
-            runtime.driver.accepts_compiler(compiler.version().0)?;
+            runtime.driver.accepts_compiler()?;
             compiler.options(&runtime.driver.properties(0)?, true)
         };
         check().map_err(|reason| error!(NoDevice, "{}: {reason}", vendor.backend()))?;
@@ -137,7 +139,7 @@ pub fn get(ordinal: usize) -> Result<&'static Gpu> {
 /// driver that is in the process already can have handed it out, so no other is loaded.
 pub fn locate(pointer: *const c_void) -> Result<Location> {
     for (vendor, library) in [(Vendor::Nvidia, "libcuda.so"), (Vendor::Amd, "libamdhip64.so")] {
-        let present = RUNTIMES[vendor as usize].get().is_some() || libraries::is_mapped(library);
+        let present = RUNTIMES[vendor as usize].get().is_some() || libraries::mapped(library).is_some();
         if present
             && !pointer.is_null()
             && let Ok(runtime) = Runtime::of(vendor)

@@ -8,7 +8,7 @@ use cudarc::driver::sys::{self, CUdevice_attribute, CUresult};
 
 use super::{OLDEST_MAJOR_RELEASE, preload};
 use crate::base::{Error, ErrorKind, Result};
-use crate::device::driver::{Driver, Handle};
+use crate::device::driver::{Driver, Handle, text_of};
 use crate::device::{DevicePtr, Launch, Properties, Vendor, libraries};
 use crate::ensure;
 
@@ -100,7 +100,7 @@ impl Driver for Cuda {
         Ok(Properties {
             vendor: Vendor::Nvidia,
             arch: format!("sm_{major}{minor}"),
-            name: CStr::from_bytes_until_nul(&name).unwrap_or_default().to_string_lossy().into_owned(),
+            name: text_of(&name),
             lanes: number(CU_DEVICE_ATTRIBUTE_WARP_SIZE)?,
             multiprocessors: number(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)?,
             threads_per_multiprocessor: number(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR)?,
@@ -111,8 +111,8 @@ impl Driver for Cuda {
         })
     }
 
-    fn accepts_compiler(&self, major: u32) -> Result<()> {
-        let driver = major_release()?;
+    fn accepts_compiler(&self) -> Result<()> {
+        let (major, driver) = (super::nvrtc::major_release()?, major_release()?);
         ensure!(major <= driver, NoDevice, "NVRTC {major} is newer than the driver, which is for CUDA {driver}");
         Ok(())
     }

@@ -9,21 +9,27 @@ use cudarc::nvrtc::sys::{self, nvrtcProgram, nvrtcResult};
 
 use super::{OLDEST_MAJOR_RELEASE, preload};
 use crate::base::Result;
-use crate::device::compiler::Compiler;
+use crate::device::compiler::{Compiler, rejection};
 use crate::device::{Properties, libraries};
 use crate::{ensure, error};
 
 const LIBRARIES: [&str; 2] = ["libnvrtc.so.13", "libnvrtc.so.12"];
 
 struct Nvrtc {
-    version: (u32, u32),
+    major: u32,
+    identity: String,
     /// The compute capabilities that it knows, ascending.
     capabilities: Vec<c_int>,
 }
 
+static NVRTC: LazyLock<Result<Nvrtc>> = LazyLock::new(Nvrtc::load);
+
 pub(in crate::device) fn compiler() -> Result<&'static dyn Compiler> {
-    static NVRTC: LazyLock<Result<Nvrtc>> = LazyLock::new(Nvrtc::load);
     Ok(NVRTC.as_ref().map_err(Clone::clone)?)
+}
+
+pub(super) fn major_release() -> Result<u32> {
+    NVRTC.as_ref().map(|nvrtc| nvrtc.major).map_err(Clone::clone)
 }
 
 /// Loads NVRTC from `folder`, with the library of built-ins that it would look for only on the loader's path.
@@ -61,13 +67,13 @@ impl Nvrtc {
         let mut capabilities = vec![0; count as usize];
         // SAFETY: the array has the length that NVRTC asked for.
         check(unsafe { sys::nvrtcGetSupportedArchs(capabilities.as_mut_ptr()) })?;
-        Ok(Self { version: (major as u32, minor as u32), capabilities })
+        Ok(Self { major: major as u32, identity: format!("NVRTC {major}.{minor}"), capabilities })
     }
 }
 
 impl Compiler for Nvrtc {
-    fn version(&self) -> (u32, u32) {
-        self.version
+    fn identity(&self) -> &str {
+        &self.identity
     }
 
     fn options(&self, target: &Properties, fuse_multiply_add: bool) -> Result<Vec<String>> {
@@ -78,7 +84,7 @@ impl Compiler for Nvrtc {
             Some(&known) if known == wanted => format!("sm_{known}"),
             // The driver finishes PTX for a card that is newer than the compiler.
             Some(older) => format!("compute_{older}"),
-            None => return Err(error!(Compile, "NVRTC {} cannot compile for {}", self.version.0, target.arch)),
+            None => return Err(error!(Compile, "{} cannot compile for {}", self.identity, target.arch)),
         };
         Ok(vec![
             format!("--gpu-architecture={architecture}"),
@@ -98,8 +104,7 @@ impl Compiler for Nvrtc {
         // SAFETY: the program is alive, and the count is the array's.
         let status = unsafe { sys::nvrtcCompileProgram(unit.0, options.len() as c_int, options.as_ptr()) };
         if let Err(status) = check(status) {
-            let log = unit.output(sys::nvrtcGetProgramLogSize, sys::nvrtcGetProgramLog)?;
-            return Err(error!(Compile, "{status}\n{}", String::from_utf8_lossy(&log).trim_end_matches('\0')));
+            return Err(rejection(&status, unit.output(sys::nvrtcGetProgramLogSize, sys::nvrtcGetProgramLog)));
         }
         let cubin = unit.output(sys::nvrtcGetCUBINSize, sys::nvrtcGetCUBIN)?;
         if cubin.is_empty() { unit.output(sys::nvrtcGetPTXSize, sys::nvrtcGetPTX) } else { Ok(cubin) }
