@@ -1,1 +1,36 @@
-//! Operations on stored matrices over a semiring, on the GPU.
+//! GraphBLAS on the GPU. Each file launches the kernels of the same name in `kernels_common/graph/`.
+//!
+//! Every function takes its stores wherever they are, and leaves its result on the device.
+
+/// A kernel's parameter or a part of one, laid out as the C++ struct of the same name.
+macro_rules! kernel_struct {
+    ($(#[$meta:meta])* $visibility:vis struct $name:ident { $($fields:tt)* }) => {
+        $(#[$meta])*
+        #[repr(C)]
+        #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+        $visibility struct $name { $($fields)* }
+    };
+}
+
+mod compact;
+mod held;
+mod launch;
+mod places;
+mod prelude;
+mod product;
+mod reduce;
+mod samples;
+mod scan;
+mod select;
+mod sort;
+mod specialisation;
+mod tiled;
+mod transpose;
+mod view;
+mod walk;
+
+pub use product::{masked_product, supports};
+pub use reduce::{reduce, supports_reduce};
+pub use samples::samples;
+pub use select::{select, supports_select};
+pub use transpose::transpose;

@@ -1,0 +1,77 @@
+// Keeps the flagged elements of arrays, in order. Flags become words of bits with a running count for each word.
+
+constexpr int WORD_BITS = 64;
+
+// There is a word for the position after the last, so that it too has a rank.
+struct Ranks {
+    u64 *words, *before;
+    u64 positions;
+
+    LACUNA_FN bool is_kept(u64 position) const { return words[position / WORD_BITS] >> position % WORD_BITS & 1; }
+
+    // How many earlier positions are kept.
+    LACUNA_FN u64 rank(u64 position) const {
+        const u64 earlier = (u64(1) << position % WORD_BITS) - 1;
+        return before[position / WORD_BITS] + count_bits(words[position / WORD_BITS] & earlier);
+    }
+};
+
+struct PackArguments {
+    Ranks ranks;
+    // Each 0 or 1, and padded with zeros to fill the last word.
+    const u8 *flags;
+};
+
+LACUNA_KERNEL(THREADS) pack_flags(PackArguments a) {
+    // The product gathers the low bits of four bytes in its top byte.
+    constexpr u32 GATHER = 0x01020408;
+    for (u64 word = global_thread(); word <= a.ranks.positions / WORD_BITS; word += global_threads()) {
+        const u32 *quads = reinterpret_cast<const u32 *>(a.flags + word * WORD_BITS);
+        u64 bits = 0;
+#pragma unroll
+        for (int first = 0; first < WORD_BITS / 4; first += 4) {
+            const Pack<u32, 4> pack = load_pack<4>(quads + first);
+#pragma unroll
+            for (int quad = 0; quad < 4; quad++) {
+                bits |= u64(pack.at[quad] * GATHER >> 24) << 4 * (first + quad);
+            }
+        }
+        a.ranks.words[word] = bits;
+        a.ranks.before[word] = count_bits(bits);
+    }
+}
+
+struct KeepArguments {
+    Ranks ranks;
+    Move moves[2];
+};
+
+LACUNA_KERNEL(THREADS) keep_flagged(KeepArguments a) {
+    for (u64 position = global_thread(); position < a.ranks.positions; position += global_threads()) {
+        if (a.ranks.is_kept(position)) {
+            const u64 rank = a.ranks.rank(position);
+#pragma unroll
+            for (const Move &move : a.moves) {
+                move.element(rank, position);
+            }
+        }
+    }
+}
+
+struct OffsetArguments {
+    Ranks ranks;
+    Integers target, source;
+    u64 vectors;
+    // If not null, receives whether each vector keeps an entry.
+    u8 *occupied;
+};
+
+LACUNA_KERNEL(THREADS) rank_offsets(OffsetArguments a) {
+    for (u64 vector = global_thread(); vector <= a.vectors; vector += global_threads()) {
+        const u64 start = a.ranks.rank(a.source[vector]);
+        a.target.set(vector, start);
+        if (a.occupied) {
+            a.occupied[vector] = vector == a.vectors || a.ranks.rank(a.source[vector + 1]) > start;
+        }
+    }
+}

@@ -1,0 +1,149 @@
+//! The product of sparse operands a row at a time, with the left operand's row held in shared memory.
+
+use super::launch::Kernels;
+use super::product::{Job, Operands};
+use super::specialisation::{Specialisation, product_sources};
+use super::view::allocate;
+use super::walk::{LongDotQueue, LongDots};
+use crate::base::Result;
+use crate::device::{DevicePtr, Launch, Program, Properties, Source};
+use crate::note;
+
+/// Holding a row pays when several dots use it, and when there are enough dots to fill the GPU.
+const LEAST_PLACES_PER_ROW: u64 = 4;
+const LEAST_PLACES: u64 = 2048;
+
+/// A row with more places or entries than this is heavy.
+const LIGHT_LIMIT: u64 = 128;
+const LIGHT_THREADS: u32 = 128;
+/// About how many places a warp takes, in whole rows.
+const LIGHT_PLACES_PER_WARP: u64 = 128;
+const HEAVY_ROW_BYTES: usize = 96;
+
+/// Heavy rows are cut into about this many tasks for each resident block, of at least this many streamed indices.
+const TASKS_PER_BLOCK: u64 = 16;
+const LEAST_TASK_WORK: u64 = 1 << 15;
+/// Shorter dots are never worth taking from the warp that finds them.
+const LEAST_LONG_DOT: u64 = 1 << 13;
+
+/// Sizes that depend on the GPU and on the registers that a specialisation needs.
+struct Policy {
+    heavy_threads: u32,
+    /// The words of shared memory in a block's table.
+    heavy_words: usize,
+    /// The threads that a multiprocessor should hold, which bounds each one's registers.
+    resident_threads: u32,
+}
+
+impl Policy {
+    fn new(target: &Properties, specialisation: &Specialisation) -> Self {
+        let heavy_threads = 256;
+        let is_lean = specialisation.narrow && specialisation.equal_terms;
+        let resident_threads = target.threads_per_multiprocessor.min(if is_lean { 1280 } else { 1024 });
+        // Three quarters at most: on NVIDIA the rest is the cache that streamed vectors pass through.
+        let share = target.shared_bytes_per_multiprocessor / 4 * 3 / (resident_threads / heavy_threads) as usize;
+        let heavy_words = (share / size_of::<u32>() / 256 * 256).min(8192);
+        Self { heavy_threads, heavy_words, resident_threads }
+    }
+}
+
+kernel_struct! {
+    struct Tally {
+        heavy_rows: u64,
+        heavy_work: u64,
+        task_counts: [u64; 3],
+    }
+}
+
+kernel_struct! {
+    struct LightArguments {
+        product: Operands,
+        rows_per_warp: u64,
+        heavy_rows: DevicePtr,
+        tally: DevicePtr,
+    }
+}
+
+kernel_struct! {
+    struct HeavyArguments {
+        product: Operands,
+        long_dots: LongDots,
+        heavy_rows: DevicePtr,
+        tally: DevicePtr,
+        tasks: DevicePtr,
+        task_capacity: u64,
+        task_work: u64,
+    }
+}
+
+pub fn program(target: &Properties, specialisation: &Specialisation) -> Result<Program> {
+    const SOURCES: &[Source] = product_sources!(
+        "kernels_common/graph/dot.h",
+        "kernels_common/graph/row_table.h",
+        "kernels_common/graph/held.cu"
+    );
+    let policy = Policy::new(target, specialisation);
+    let prelude = specialisation
+        .prelude()?
+        .define("LIGHT_LIMIT", LIGHT_LIMIT)
+        .define("LIGHT_THREADS", LIGHT_THREADS)
+        .define("LIGHT_BLOCKS", policy.resident_threads / LIGHT_THREADS)
+        .define("HEAVY_THREADS", policy.heavy_threads)
+        .define("HEAVY_BLOCKS", policy.resident_threads / policy.heavy_threads)
+        .define("HEAVY_WORDS", policy.heavy_words)
+        .define("HEAVY_ROW_BYTES", HEAVY_ROW_BYTES);
+    Ok(Program::new("graph_held", SOURCES, prelude.into()))
+}
+
+pub fn suits(job: &Job) -> bool {
+    let Operands { places, place_count, .. } = job.operands;
+    let are_sparse = !job.left.is_dense() && !job.right.is_dense();
+    are_sparse && place_count >= LEAST_PLACES && place_count / places.vectors >= LEAST_PLACES_PER_ROW
+}
+
+pub fn run(job: &Job) -> Result<()> {
+    note!("kernel=held");
+    let stream = job.stream;
+    let kernels = Kernels::load(stream, &program(stream.gpu().properties(), &job.specialisation)?)?;
+    let (rows, places) = (job.operands.places.vectors, job.operands.place_count);
+    let heavy_rows = allocate(stream, rows.min((places + job.left.nvals) / LIGHT_LIMIT), HEAVY_ROW_BYTES)?;
+    let tally = stream.alloc_zeroed(size_of::<Tally>())?;
+
+    let places_per_warp = LIGHT_PLACES_PER_WARP.min(places / kernels.resident_warps());
+    let rows_per_warp = (places_per_warp / (places / rows)).clamp(1, kernels.lanes());
+    let light =
+        LightArguments { product: job.operands, rows_per_warp, heavy_rows: heavy_rows.ptr(), tally: tally.ptr() };
+    kernels.over_warps("light_rows", rows.div_ceil(rows_per_warp), LIGHT_THREADS, &light)?;
+
+    let listed: Tally = stream.read(tally.ptr())?;
+    if listed.heavy_rows == 0 { Ok(()) } else { run_heavy_rows(job, kernels, &light, listed) }
+}
+
+fn run_heavy_rows(job: &Job, kernels: Kernels, light: &LightArguments, listed: Tally) -> Result<()> {
+    note!("heavy_rows={}", listed.heavy_rows);
+    let target = job.stream.gpu().properties();
+    let Policy { heavy_threads, heavy_words, .. } = Policy::new(target, &job.specialisation);
+    let shared_bytes = heavy_words * size_of::<u32>();
+    let per_multiprocessor = kernels.module.kernel("heavy_rows")?.resident_blocks(heavy_threads, shared_bytes)?;
+    let blocks = u64::from(per_multiprocessor.max(1) * target.multiprocessors);
+
+    let task_work = (listed.heavy_work / (TASKS_PER_BLOCK * blocks)).max(LEAST_TASK_WORK);
+    // Rounding up gives each row at most one task more than its share.
+    let task_capacity = listed.heavy_rows + listed.heavy_work / task_work;
+    let tasks = allocate(job.stream, task_capacity, size_of::<[u32; 2]>())?;
+    // A dot is long if it is more than a warp's share of all the work.
+    let queue = LongDotQueue::new(job, (listed.heavy_work / kernels.resident_warps()).max(LEAST_LONG_DOT))?;
+    let arguments = HeavyArguments {
+        product: job.operands,
+        long_dots: queue.long_dots,
+        heavy_rows: light.heavy_rows,
+        tally: light.tally,
+        tasks: tasks.ptr(),
+        task_capacity,
+        task_work,
+    };
+    kernels.over_items("plan_tasks", listed.heavy_rows, &arguments)?;
+    let shape = Launch::linear(blocks.min(task_capacity) as u32, heavy_threads).with_shared(shared_bytes);
+    kernels.launch("heavy_rows", shape, &arguments)?;
+    queue.finish(job)
+}

@@ -1,0 +1,78 @@
+//! Launch shapes, and the program of kernels that depend on no type.
+
+use bytemuck::Pod;
+
+use super::prelude::Prelude;
+use crate::base::Result;
+use crate::device::{Launch, Module, Program, Source, Stream};
+use crate::source;
+
+/// The size of a block, unless a kernel says otherwise.
+pub const THREADS: u32 = 256;
+/// How many positions `StoreView::for_each_position` gives a thread at a time.
+pub const POSITIONS_PER_THREAD: u64 = 16;
+/// No array with more elements than this fits on a GPU. Iso full matrices can claim more.
+pub const MOST_POSITIONS: u64 = 1 << 40;
+
+pub fn untyped_program() -> Program {
+    const SOURCES: &[Source] = &[
+        Source::PRELUDE,
+        source!("kernels_common/graph/view.h"),
+        source!("kernels_common/graph/scan.h"),
+        source!("kernels_common/graph/scan.cu"),
+        source!("kernels_common/graph/compact.cu"),
+        source!("kernels_common/graph/places.cu"),
+    ];
+    Program::new("graph_untyped", SOURCES, Prelude::new().into())
+}
+
+/// A loaded program and the stream that its kernels run on. They all loop over their work, so any grid is right.
+#[derive(Clone, Copy)]
+pub struct Kernels {
+    pub stream: Stream,
+    pub module: Module,
+}
+
+impl Kernels {
+    pub fn load(stream: Stream, program: &Program) -> Result<Self> {
+        Ok(Self { stream, module: stream.gpu().load(program)? })
+    }
+
+    pub fn untyped(stream: Stream) -> Result<Self> {
+        Self::load(stream, &untyped_program())
+    }
+
+    pub fn launch<A: Pod>(self, name: &str, shape: Launch, arguments: &A) -> Result<()> {
+        self.stream.launch(&self.module.kernel(name)?, shape, arguments)
+    }
+
+    /// For items of equal, small cost.
+    pub fn over_items<A: Pod>(self, name: &str, items: u64, arguments: &A) -> Result<()> {
+        self.launch(name, Launch::strided(self.stream.gpu(), items, THREADS), arguments)
+    }
+
+    /// For `StoreView::for_each_position`.
+    pub fn over_positions<A: Pod>(self, name: &str, positions: u64, arguments: &A) -> Result<()> {
+        self.over_items(name, positions.div_ceil(POSITIONS_PER_THREAD), arguments)
+    }
+
+    /// One block each, so that the hardware balances uneven work.
+    pub fn over_blocks<A: Pod>(self, name: &str, blocks: u64, threads: u32, arguments: &A) -> Result<()> {
+        let most = self.stream.gpu().properties().max_grid[0];
+        self.launch(name, Launch::linear(blocks.min(most.into()) as u32, threads), arguments)
+    }
+
+    pub fn over_warps<A: Pod>(self, name: &str, warps: u64, threads: u32, arguments: &A) -> Result<()> {
+        self.over_blocks(name, (warps * self.lanes()).div_ceil(threads.into()), threads, arguments)
+    }
+
+    pub fn lanes(self) -> u64 {
+        self.stream.gpu().properties().lanes.into()
+    }
+
+    /// The most warps that the GPU holds at once.
+    pub fn resident_warps(self) -> u64 {
+        let gpu = self.stream.gpu().properties();
+        u64::from(gpu.multiprocessors * gpu.threads_per_multiprocessor / gpu.lanes)
+    }
+}

@@ -1,0 +1,63 @@
+//! Programs that between them use every kernel and every compile-time switch.
+
+use super::prelude::on_gpu;
+use super::specialisation::{Operand, Specialisation, pattern_only};
+use super::{held, launch, reduce, select, sort, tiled, transpose, walk};
+use crate::algebra::{BinaryOpcode, Monoid, Semiring, Type, UnaryOp, UnaryOpcode};
+use crate::base::Result;
+use crate::device::{Program, Properties};
+
+/// For the compile matrix and prebuilt caches.
+pub fn samples(target: &Properties) -> Vec<Program> {
+    build(target).expect("the samples use built-in operators only")
+}
+
+/// Sparse operands, not iso, of the types that the multiply takes.
+fn plain(semiring: Semiring) -> Specialisation {
+    let multiply = &semiring.multiply;
+    let (x, y) = (multiply.x_type(), multiply.y_type());
+    Specialisation {
+        flipped: false,
+        left: Operand { ty: x, dense: false },
+        right: Operand { ty: y, dense: false },
+        equal_terms: x.is_none() && y.is_none() && !multiply.is_positional(),
+        narrow: true,
+        semiring,
+    }
+}
+
+fn with_dense(mut specialisation: Specialisation, left: bool, right: bool) -> Specialisation {
+    (specialisation.left.dense, specialisation.right.dense) = (left, right);
+    specialisation
+}
+
+fn build(target: &Properties) -> Result<Vec<Program>> {
+    use BinaryOpcode::{Any, Lor, Min, Pair, Plus, Secondi, Times};
+    let named = |add, multiply, ty| on_gpu(Semiring::builtin(add, multiply, ty)).map(plain);
+    let monoid = |add, ty| on_gpu(Monoid::builtin(add, ty));
+    let unary = |opcode, ty| on_gpu(UnaryOp::builtin(opcode, ty));
+
+    let triangles = named(Plus, Pair, Type::INT64)?;
+    let real = named(Plus, Times, Type::FP64)?;
+    let parents = Specialisation { flipped: true, narrow: false, ..named(Any, Secondi, Type::INT64)? };
+    let mut complex = named(Plus, Times, Type::FC64)?;
+    complex.left.ty = Some(Type::INT8);
+    Ok(vec![
+        launch::untyped_program(),
+        sort::program(),
+        transpose::program(),
+        held::program(target, &triangles)?,
+        held::program(target, &real)?,
+        held::program(target, &parents)?,
+        walk::program(&triangles)?,
+        walk::program(&with_dense(parents, false, true))?,
+        walk::program(&with_dense(plain(pattern_only()?), true, false))?,
+        walk::program(&with_dense(named(Min, Plus, Type::FP32)?, true, true))?,
+        tiled::program(&with_dense(real, true, true), false)?,
+        tiled::program(&with_dense(complex, true, true), true)?,
+        reduce::program(Type::INT64, false, &monoid(Plus, Type::INT64)?)?,
+        reduce::program(Type::FC32, true, &monoid(Lor, Type::BOOL)?)?,
+        select::program(Type::BOOL, &unary(UnaryOpcode::Tril, Type::INT64)?)?,
+        select::program(Type::FP32, &unary(UnaryOpcode::Valuelt, Type::INT32)?)?,
+    ])
+}
