@@ -36,7 +36,11 @@ fn parse(mut words: impl Iterator<Item = std::ffi::OsString>) -> Result<Request>
 }
 
 fn samples(target: &Properties) -> Vec<Program> {
-    let families: &[fn(&Properties) -> Vec<Program>] = &[];
+    let families: &[fn(&Properties) -> Vec<Program>] = &[
+        #[cfg(feature = "graphblas")]
+        lacuna::gpu::graph::samples,
+        device::matrix_cores::samples,
+    ];
     families.iter().flat_map(|samples| samples(target)).collect()
 }
 

@@ -102,3 +102,60 @@ fn checksum(key: u128, image: &[u8]) -> [u8; 16] {
     hash.update(image);
     hash.digest128().to_le_bytes()
 }
+
+#[cfg(test)]
+mod tests {
+    use std::os::unix::fs::PermissionsExt as _;
+
+    use super::*;
+
+    fn cache_in(parent: &tempfile::TempDir, limit_bytes: u64) -> DiskCache {
+        DiskCache { folder: parent.path().join("cache"), limit_bytes }
+    }
+
+    #[test]
+    fn entries_come_back_and_are_private() {
+        let parent = tempfile::tempdir().unwrap();
+        let cache = cache_in(&parent, 1000);
+        assert_eq!(cache.read(1), None);
+        cache.write(1, b"image").unwrap();
+        assert_eq!(cache.read(1).unwrap(), b"image");
+        for path in [cache.folder.clone(), cache.path(1)] {
+            assert_eq!(path.metadata().unwrap().mode() & 0o077, 0);
+        }
+    }
+
+    #[test]
+    fn damaged_misnamed_and_exposed_entries_are_refused() {
+        let parent = tempfile::tempdir().unwrap();
+        let cache = cache_in(&parent, 1000);
+        cache.write(1, b"image").unwrap();
+        let sound = fs::read(cache.path(1)).unwrap();
+        for damaged in [&[], &sound[..10], &sound[..sound.len() - 1], &[&sound[..16], b"imagf"].concat()] {
+            fs::write(cache.path(1), damaged).unwrap();
+            assert_eq!(cache.read(1), None);
+        }
+        cache.write(1, b"image").unwrap();
+        fs::copy(cache.path(1), cache.path(2)).unwrap();
+        assert_eq!((cache.read(1).is_some(), cache.read(2)), (true, None));
+        fs::set_permissions(cache.path(1), fs::Permissions::from_mode(0o666)).unwrap();
+        assert_eq!(cache.read(1), None);
+    }
+
+    #[test]
+    fn the_least_recently_used_entries_go_and_other_files_stay() {
+        let parent = tempfile::tempdir().unwrap();
+        let cache = cache_in(&parent, 300);
+        for key in [1, 2] {
+            cache.write(key, &[0; 100]).unwrap();
+            let long_ago = SystemTime::UNIX_EPOCH + Duration::from_secs(key as u64);
+            File::open(cache.path(key)).unwrap().set_modified(long_ago).unwrap();
+        }
+        let bystander = cache.folder.join("notes.txt");
+        fs::write(&bystander, [0; 1000]).unwrap();
+        cache.read(1).unwrap();
+        cache.write(3, &[0; 100]).unwrap();
+        assert_eq!([1, 2, 3].map(|key| cache.read(key).is_some()), [true, false, true]);
+        assert!(bystander.exists());
+    }
+}

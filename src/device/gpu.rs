@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::driver::{Driver, Handle};
+use super::matrix_cores::Verdicts;
 use super::module::Modules;
 use super::staging::Staging;
 use super::{Properties, Stream, runtime};
@@ -17,6 +18,7 @@ pub struct Gpu {
     pub(super) pool: Option<Handle>,
     pub(super) staging: Staging,
     pub(super) modules: Modules,
+    pub(super) matrix_cores: Verdicts,
 }
 
 #[derive(Clone, Copy)]
@@ -46,7 +48,16 @@ impl Gpu {
         let properties = driver.properties(ordinal)?;
         let context = Context { driver, handle: driver.primary_context(ordinal)? };
         let (stream, pool) = context.with(|driver| Ok((driver.create_stream(false)?, driver.create_pool(ordinal)?)))?;
-        Ok(Self { context, ordinal, properties, stream, pool, staging: Staging::new(), modules: Modules::default() })
+        Ok(Self {
+            context,
+            ordinal,
+            properties,
+            stream,
+            pool,
+            staging: Staging::new(),
+            modules: Modules::default(),
+            matrix_cores: Verdicts::default(),
+        })
     }
 
     pub(super) fn with<T>(&self, calls: impl FnOnce(&dyn Driver) -> Result<T>) -> Result<T> {

@@ -10,6 +10,7 @@ mod gpu;
 #[cfg(feature = "hip")]
 mod hip;
 mod libraries;
+pub mod matrix_cores;
 mod memory;
 mod module;
 mod program;

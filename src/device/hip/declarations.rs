@@ -104,7 +104,6 @@ constants! {
     HIPRTC_SUCCESS: hiprtcResult = 0;
 }
 
-// ROCm 7 adds a `const` to the arrays of strings, which changes nothing for a caller.
 functions! {
     Rtc:
     hiprtcVersion(*mut c_int, *mut c_int) -> hiprtcResult;
