@@ -75,25 +75,53 @@ LACUNA_FN Dot trimmed(const Product &product, Dot dot) {
     return dot;
 }
 
-// This lane's part of the terms that steps [first, end) of the walk give.
-LACUNA_FN Sum walk(const Product &product, const Dot &dot, Group group, Index first, Index end) {
+// Adds the term, if any, at one step of a walk between sparse vectors.
+LACUNA_FN void search_step(const Product &product, const Dot &dot, Index step, Sum &sum) {
     const bool walks_left = dot.walks_left();
-    const Span walked = dot.walked(), other = walks_left ? dot.right : dot.left;
     const Keys walked_keys = walks_left ? product.left.keys() : product.right.keys();
     const Keys other_keys = walks_left ? product.right.keys() : product.left.keys();
+    const Span other = walks_left ? dot.right : dot.left;
+    const Index at = dot.walked().begin + step, k = walked_keys[at];
+    const Index match = lower_bound(other_keys, other.begin, other.end() - 1, k);
+    if (other_keys[match] == k) {
+        sum.include(product.term(dot, walks_left ? at : match, walks_left ? match : at, k));
+    }
+}
+
+constexpr int STEPS_IN_FLIGHT = LEFT_DENSE || RIGHT_DENSE ? 4 : 1;
+
+// Adds the terms at several steps of a walk against a dense vector. The loads have no branches between them, so
+// that they overlap: a step past the end repeats the first, and its term is dropped.
+LACUNA_FN void dense_steps(const Product &product, const Dot &dot, Index first, Index end, Index stride, Sum &sum) {
+    Z terms[STEPS_IN_FLIGHT];
+    bool exists[STEPS_IN_FLIGHT];
+#pragma unroll
+    for (int turn = 0; turn < STEPS_IN_FLIGHT; turn++) {
+        const bool is_inside = first + turn * stride < end;
+        const Index step = is_inside ? first + turn * stride : first;
+        const Index k = !LEFT_DENSE    ? product.left.keys()[dot.left.begin + step]
+                        : !RIGHT_DENSE ? product.right.keys()[dot.right.begin + step]
+                                       : step;
+        const Index left = dot.left.begin + (LEFT_DENSE ? k : step), right = dot.right.begin + (RIGHT_DENSE ? k : step);
+        exists[turn] = is_inside & product.left.has(left) & product.right.has(right);
+        terms[turn] = product.term(dot, left, right, k);
+    }
+#pragma unroll
+    for (int turn = 0; turn < STEPS_IN_FLIGHT; turn++) {
+        if (exists[turn]) {
+            sum.include(terms[turn]);
+        }
+    }
+}
+
+// This lane's part of the terms that steps [first, end) of the walk give.
+LACUNA_FN Sum walk(const Product &product, const Dot &dot, Group group, Index first, Index end) {
     Sum sum = {};
-    step_until_final(group, sum, first + group.member(), end, group.width(), [&](Index step) {
-        const Index at = walked.begin + step;
-        const Index k = LEFT_DENSE && RIGHT_DENSE ? step : walked_keys[at];
-        const Index match =
-            LEFT_DENSE || RIGHT_DENSE ? other.begin + k : lower_bound(other_keys, other.begin, other.end() - 1, k);
-        const Index left = walks_left ? at : match, right = walks_left ? match : at;
-        const bool meet = LEFT_DENSE || RIGHT_DENSE
-                              ? (!LEFT_DENSE || product.left.store.has(left)) &&
-                                    (!RIGHT_DENSE || product.right.store.has(right))
-                              : other_keys[match] == k;
-        if (meet) {
-            sum.include(product.term(dot, left, right, k));
+    step_until_final(group, sum, first + group.member(), end, STEPS_IN_FLIGHT * group.width(), [&](Index step) {
+        if constexpr (LEFT_DENSE || RIGHT_DENSE) {
+            dense_steps(product, dot, step, end, group.width(), sum);
+        } else {
+            search_step(product, dot, step, sum);
         }
     });
     return sum;

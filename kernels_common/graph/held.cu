@@ -3,10 +3,10 @@
 // bounded work, and taken by blocks, heaviest first.
 
 // Searching for an index costs about as much as streaming this many.
-constexpr Index SEARCH_COST = 32;
+constexpr Index SEARCH_COST = 16;
 // Vectors up to these lengths are streamed by groups of 2^bits lanes, and longer ones by the whole warp.
-constexpr Index NARROW_STREAM = 32, WIDE_STREAM = 512;
-constexpr int NARROW_BITS = 1, WIDE_BITS = 3;
+constexpr Index NARROW_STREAM = 128, WIDE_STREAM = 1024;
+constexpr int NARROW_BITS = 2, WIDE_BITS = 3;
 // The bitmap of a warp's row.
 constexpr u32 LIGHT_WORDS = 256;
 
@@ -110,8 +110,8 @@ struct Tally {
 
 struct LightArguments {
     Product product;
-    // At most LANES.
-    u64 rows_per_warp;
+    // Rows are dealt in turn into this many hands of at most LANES, as neighbouring rows are often alike in work.
+    u64 hands;
     HeavyRow *heavy_rows;
     Tally *tally;
 };
@@ -141,11 +141,10 @@ LACUNA_KERNEL(LIGHT_THREADS, LIGHT_BLOCKS) light_rows(LightArguments a) {
     alignas(16) LACUNA_SHARED u32 memory[LIGHT_THREADS / LANES][2 * LIGHT_WORDS];
     const Product &product = a.product;
     const Keys keys = product.left.keys();
-    const u64 vectors = product.places.vectors;
-    for (u64 first = global_warp() * a.rows_per_warp; first < vectors; first += global_warps() * a.rows_per_warp) {
-        const u64 vector = first + lane_id();
+    for (u64 hand = global_warp(); hand < a.hands; hand += global_warps()) {
+        const u64 vector = hand + lane_id() * a.hands;
         Row own = {};
-        if (u64(lane_id()) < a.rows_per_warp && vector < vectors) {
+        if (vector < product.places.vectors) {
             const Index begin = Index(product.places.start(vector));
             const Span places = {begin, Index(product.places.start(vector + 1)) - begin};
             const u64 i = product.places.major(vector);

@@ -42,6 +42,7 @@ template <class Value, bool READ, bool DENSE> struct Operand {
     StoreView store;
 
     LACUNA_FN Keys keys() const { return {store.indices}; }
+    LACUNA_FN bool has(Index position) const { return !DENSE || store.has(position); }
 
     LACUNA_FN Span vector(u64 major) const {
         if constexpr (DENSE) {

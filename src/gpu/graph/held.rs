@@ -17,7 +17,10 @@ const LEAST_PLACES: u64 = 2048;
 const LIGHT_LIMIT: u64 = 128;
 const LIGHT_THREADS: u32 = 128;
 /// About how many places a warp takes, in whole rows.
-const LIGHT_PLACES_PER_WARP: u64 = 128;
+const LIGHT_PLACES_PER_WARP: u64 = 256;
+
+const HEAVY_THREADS: u32 = 512;
+const MOST_HEAVY_WORDS: usize = 16384;
 const HEAVY_ROW_BYTES: usize = 96;
 
 /// Heavy rows are cut into about this many tasks for each resident block, of at least this many streamed indices.
@@ -28,22 +31,23 @@ const LEAST_LONG_DOT: u64 = 1 << 13;
 
 /// Sizes that depend on the GPU and on the registers that a specialisation needs.
 struct Policy {
-    heavy_threads: u32,
+    /// The blocks that a multiprocessor should hold, which bounds each thread's registers.
+    light_blocks: u32,
+    heavy_blocks: u32,
     /// The words of shared memory in a block's table.
     heavy_words: usize,
-    /// The threads that a multiprocessor should hold, which bounds each one's registers.
-    resident_threads: u32,
 }
 
 impl Policy {
     fn new(target: &Properties, specialisation: &Specialisation) -> Self {
-        let heavy_threads = 256;
         let is_lean = specialisation.narrow && specialisation.equal_terms;
-        let resident_threads = target.threads_per_multiprocessor.min(if is_lean { 1280 } else { 1024 });
+        let light_resident = target.threads_per_multiprocessor.min(1024);
+        let heavy_resident = target.threads_per_multiprocessor.min(if is_lean { 1536 } else { 1024 });
+        let heavy_blocks = heavy_resident / HEAVY_THREADS;
         // Three quarters at most: on NVIDIA the rest is the cache that streamed vectors pass through.
-        let share = target.shared_bytes_per_multiprocessor / 4 * 3 / (resident_threads / heavy_threads) as usize;
-        let heavy_words = (share / size_of::<u32>() / 256 * 256).min(8192);
-        Self { heavy_threads, heavy_words, resident_threads }
+        let share = target.shared_bytes_per_multiprocessor / 4 * 3 / heavy_blocks as usize;
+        let heavy_words = (share / size_of::<u32>() / 256 * 256).min(MOST_HEAVY_WORDS);
+        Self { light_blocks: light_resident / LIGHT_THREADS, heavy_blocks, heavy_words }
     }
 }
 
@@ -58,7 +62,7 @@ kernel_struct! {
 kernel_struct! {
     struct LightArguments {
         product: Operands,
-        rows_per_warp: u64,
+        hands: u64,
         heavy_rows: DevicePtr,
         tally: DevicePtr,
     }
@@ -87,9 +91,9 @@ pub fn program(target: &Properties, specialisation: &Specialisation) -> Result<P
         .prelude()?
         .define("LIGHT_LIMIT", LIGHT_LIMIT)
         .define("LIGHT_THREADS", LIGHT_THREADS)
-        .define("LIGHT_BLOCKS", policy.resident_threads / LIGHT_THREADS)
-        .define("HEAVY_THREADS", policy.heavy_threads)
-        .define("HEAVY_BLOCKS", policy.resident_threads / policy.heavy_threads)
+        .define("LIGHT_BLOCKS", policy.light_blocks)
+        .define("HEAVY_THREADS", HEAVY_THREADS)
+        .define("HEAVY_BLOCKS", policy.heavy_blocks)
         .define("HEAVY_WORDS", policy.heavy_words)
         .define("HEAVY_ROW_BYTES", HEAVY_ROW_BYTES);
     Ok(Program::new("graph_held", SOURCES, prelude.into()))
@@ -110,10 +114,9 @@ pub fn run(job: &Job) -> Result<()> {
     let tally = stream.alloc_zeroed(size_of::<Tally>())?;
 
     let places_per_warp = LIGHT_PLACES_PER_WARP.min(places / kernels.resident_warps());
-    let rows_per_warp = (places_per_warp / (places / rows)).clamp(1, kernels.lanes());
-    let light =
-        LightArguments { product: job.operands, rows_per_warp, heavy_rows: heavy_rows.ptr(), tally: tally.ptr() };
-    kernels.over_warps("light_rows", rows.div_ceil(rows_per_warp), LIGHT_THREADS, &light)?;
+    let hands = rows.div_ceil((places_per_warp / (places / rows)).clamp(1, kernels.lanes()));
+    let light = LightArguments { product: job.operands, hands, heavy_rows: heavy_rows.ptr(), tally: tally.ptr() };
+    kernels.over_warps("light_rows", hands, LIGHT_THREADS, &light)?;
 
     let listed: Tally = stream.read(tally.ptr())?;
     if listed.heavy_rows == 0 { Ok(()) } else { run_heavy_rows(job, kernels, &light, listed) }
@@ -122,9 +125,8 @@ pub fn run(job: &Job) -> Result<()> {
 fn run_heavy_rows(job: &Job, kernels: Kernels, light: &LightArguments, listed: Tally) -> Result<()> {
     note!("heavy_rows={}", listed.heavy_rows);
     let target = job.stream.gpu().properties();
-    let Policy { heavy_threads, heavy_words, .. } = Policy::new(target, &job.specialisation);
-    let shared_bytes = heavy_words * size_of::<u32>();
-    let per_multiprocessor = kernels.module.kernel("heavy_rows")?.resident_blocks(heavy_threads, shared_bytes)?;
+    let shared_bytes = Policy::new(target, &job.specialisation).heavy_words * size_of::<u32>();
+    let per_multiprocessor = kernels.module.kernel("heavy_rows")?.resident_blocks(HEAVY_THREADS, shared_bytes)?;
     let blocks = u64::from(per_multiprocessor.max(1) * target.multiprocessors);
 
     let task_work = (listed.heavy_work / (TASKS_PER_BLOCK * blocks)).max(LEAST_TASK_WORK);
@@ -143,7 +145,7 @@ fn run_heavy_rows(job: &Job, kernels: Kernels, light: &LightArguments, listed: T
         task_work,
     };
     kernels.over_items("plan_tasks", listed.heavy_rows, &arguments)?;
-    let shape = Launch::linear(blocks.min(task_capacity) as u32, heavy_threads).with_shared(shared_bytes);
+    let shape = Launch::linear(blocks.min(task_capacity) as u32, HEAVY_THREADS).with_shared(shared_bytes);
     kernels.launch("heavy_rows", shape, &arguments)?;
     queue.finish(job)
 }

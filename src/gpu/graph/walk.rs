@@ -10,7 +10,7 @@ use crate::note;
 use crate::storage::Store;
 
 /// A walk of this many steps is shared among warps.
-const LONG_WALK: u64 = 2048;
+const LONG_WALK: u64 = 1024;
 /// With more long dots than this, there is work enough for every warp without sharing the rest.
 const MOST_LONG_DOTS: u64 = 1 << 16;
 const MOST_PIECES_PER_DOT: u64 = 4096;
