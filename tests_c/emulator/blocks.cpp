@@ -206,13 +206,15 @@ void run_grid(const Launch &next) {
     launch_on_this_thread = launch = &next;
     width = lanes();
     machine = next.function->module->machine;
-    *machine = {{}, {}, {next.threads, 1, 1}, grid, dynamic_shared(next.shared_bytes), meet_lanes, meet_block, let_others_run};
+    *machine = {{},         {},         {next.threads, 1, 1}, grid, dynamic_shared(next.shared_bytes),
+                meet_lanes, meet_block, let_others_run};
     with_device_memory([&] {
         const uint64_t blocks = uint64_t(grid.x) * grid.y * grid.z;
         const Order order(blocks);
         for (uint64_t step = 0; step < blocks; step++) {
             const uint64_t block = order[step];
-            machine->block = {unsigned(block % grid.x), unsigned(block / grid.x % grid.y), unsigned(block / grid.x / grid.y)};
+            machine->block = {unsigned(block % grid.x), unsigned(block / grid.x % grid.y),
+                              unsigned(block / grid.x / grid.y)};
             run_block();
         }
     });

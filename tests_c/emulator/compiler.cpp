@@ -66,7 +66,8 @@ void export_kernels(std::string &text) {
         std::string name = signature.substr(0, signature.find('('));
         name.erase(std::remove(name.begin(), name.end(), ' '), name.end());
         text.replace(at, bound_end - at,
-                     signature + "; extern \"C\" __attribute__((visibility(\"default\"))) const emulator::Kernel emulated_" +
+                     signature +
+                         "; extern \"C\" __attribute__((visibility(\"default\"))) const emulator::Kernel emulated_" +
                          name + " = emulator::describe<" + name + ">" + bound + "; extern \"C\" void ");
     }
 }
@@ -76,7 +77,8 @@ void bind_dynamic_shared(std::string &text) {
     for (size_t at; (at = text.find("extern static")) != text.npos;) {
         const size_t name_end = text.find("[]", at), name_start = text.rfind(' ', name_end);
         const std::string name = text.substr(name_start, name_end - name_start);
-        text.replace(at, name_end + 2 - at, "static unsigned char *const &" + name + " = emulated_machine.dynamic_shared");
+        text.replace(at, name_end + 2 - at,
+                     "static unsigned char *const &" + name + " = emulated_machine.dynamic_shared");
     }
 }
 
@@ -116,7 +118,8 @@ EXPORT const char *hiprtcGetErrorString(hiprtcResult status) {
     return status == HIPRTC_ERROR_COMPILATION ? "HIPRTC_ERROR_COMPILATION" : "HIPRTC_ERROR_INVALID_OPTION";
 }
 
-hiprtcResult hiprtcCreateProgram(hiprtcProgram *unit, const char *text, const char *, int, const char **, const char **) {
+hiprtcResult hiprtcCreateProgram(hiprtcProgram *unit, const char *text, const char *, int, const char **,
+                                 const char **) {
     *unit = new Unit{text, "", ""};
     return HIPRTC_SUCCESS;
 }

@@ -198,7 +198,9 @@ EXPORT hipError_t hipMemPoolSetAttribute(void *pool, unsigned, void *) {
     return pool == &allocations ? hipSuccess : hipErrorInvalidValue;
 }
 
-EXPORT hipError_t hipMemPoolTrimTo(void *pool, size_t) { return pool == &allocations ? hipSuccess : hipErrorInvalidValue; }
+EXPORT hipError_t hipMemPoolTrimTo(void *pool, size_t) {
+    return pool == &allocations ? hipSuccess : hipErrorInvalidValue;
+}
 
 // Aligned less than a real pool's memory, so that the guard page is nearer.
 EXPORT hipError_t hipMallocFromPoolAsync(void **memory, size_t bytes, void *pool, hipStream_t) {

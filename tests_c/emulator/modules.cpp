@@ -19,7 +19,8 @@ std::vector<Span> shared_variables(const Module &module) {
         const size_t count = table->sh_type == SHT_SYMTAB ? table->sh_size / sizeof *symbols : 0;
         for (const Elf64_Sym *symbol = symbols; symbol < symbols + count; symbol++) {
             if (symbol->st_shndx < header->e_shnum && sections[symbol->st_shndx].sh_type == SHT_NOBITS) {
-                variables.push_back({reinterpret_cast<unsigned char *>(module.base + symbol->st_value), symbol->st_size});
+                variables.push_back(
+                    {reinterpret_cast<unsigned char *>(module.base + symbol->st_value), symbol->st_size});
             }
         }
     }
@@ -69,7 +70,8 @@ hipError_t hipModuleGetFunction(hipFunction_t *function, hipModule_t module, con
 
 EXPORT hipError_t hipModuleOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, hipFunction_t, int threads,
                                                                      size_t shared_bytes) {
-    *blocks = std::min<size_t>(THREADS_PER_MULTIPROCESSOR / threads, SHARED_BYTES_LIMIT / std::max<size_t>(shared_bytes, 1));
+    *blocks =
+        std::min<size_t>(THREADS_PER_MULTIPROCESSOR / threads, SHARED_BYTES_LIMIT / std::max<size_t>(shared_bytes, 1));
     return hipSuccess;
 }
 

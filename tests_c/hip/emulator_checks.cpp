@@ -26,9 +26,11 @@ static void check_fatal_kernel(const char *report, const char *body, Shape shape
 
 static void check_divergence() {
     check_fatal_kernel("not all threads reach this shuffle", "if (lane_id() == 5) return; shuffle(1, 0);");
-    check_fatal_kernel("is at another ballot", "if (thread % 2) words[0] = ballot(true); else words[1] = ballot(false);");
+    check_fatal_kernel("is at another ballot",
+                       "if (thread % 2) words[0] = ballot(true); else words[1] = ballot(false);");
     check_fatal_kernel("not all threads reach this block barrier", "if (warp_id() == 0) sync_block();");
-    check_fatal_kernel("is at another block barrier", "if (warp_id()) { sync_block(); words[0] = 1; } else sync_block();");
+    check_fatal_kernel("is at another block barrier",
+                       "if (warp_id()) { sync_block(); words[0] = 1; } else sync_block();");
 }
 
 static void check_memory_faults() {
@@ -93,7 +95,8 @@ static void check_poison() {
             words[blockIdx.x] = isnan(fixed) + isnan(*dynamic_shared<double>());
             fixed = *dynamic_shared<double>() = 0;
         }
-    )", {2, 128, 8});
+    )",
+                                  {2, 128, 8});
     CHECK(words[0] == 2 && words[1] == 2);
     void *fresh;
     OK(hipMalloc(&fresh, sizeof(unsigned) * WORDS));

@@ -48,7 +48,8 @@ Arguments new_arguments() {
 hipError_t launch(hipFunction_t kernel, Shape shape, Arguments arguments, size_t bytes) {
     const auto tag = [](uintptr_t value) { return reinterpret_cast<void *>(value); };
     void *extra[] = {tag(1), &arguments, tag(2), &bytes, tag(3)};
-    return hipModuleLaunchKernel(kernel, shape.blocks, 1, 1, shape.threads, 1, 1, shape.shared_bytes, nullptr, nullptr, extra);
+    return hipModuleLaunchKernel(kernel, shape.blocks, 1, 1, shape.threads, 1, 1, shape.shared_bytes, nullptr, nullptr,
+                                 extra);
 }
 
 std::vector<unsigned> read_words(Arguments arguments) {

@@ -22,7 +22,8 @@ static void check_lane_operations() {
     check_lanes("shuffle_down(u8(lane), 7)", [](int lane) { return lane + 7 < LANES ? lane + 7 : lane; });
     check_lanes("count_lanes(ballot(lane % 2) & lanes_below())", [](int lane) { return lane / 2; });
     check_lanes("first_lane(ballot(lane >= LANES - 2)) + first_lane(0)", [](int) { return 2 * LANES - 2; });
-    check_lanes("any_lane(lane == LANES - 1) + 2 * all_lanes(lane != LANES - 1) + 4 * all_lanes(true)", [](int) { return 5; });
+    check_lanes("any_lane(lane == LANES - 1) + 2 * all_lanes(lane != LANES - 1) + 4 * all_lanes(true)",
+                [](int) { return 5; });
     check_lanes("leading_zeros(1ull << lane) + leading_zeros(0u)", [](int lane) { return 63 - lane + 32; });
 }
 
@@ -34,7 +35,8 @@ static void check_atomics() {
         atomic_add(reinterpret_cast<i64 *>(&words[2]), -1);
         atomic_update(reinterpret_cast<u8 *>(&words[4]) + thread % 4, [=](u8 sum) { return u8(sum + thread % 4); });
         atomic_update(reinterpret_cast<float *>(&words[5]), [](float sum) { return sum + 1; });
-    )", {2, 128});
+    )",
+                                  {2, 128});
     CHECK_EQUAL(words[0], 512);
     CHECK_EQUAL(words[1], 255);
     CHECK_EQUAL(int(words[2]), -256);

@@ -17,7 +17,8 @@ endif()
 
 foreach(release 6 7)
     set(headers "${LACUNA_DEPS}/hip${release}-headers/include")
-    lacuna_test(hip_headers.rocm${release} COMMAND "${CMAKE_CURRENT_LIST_DIR}/check-headers" "${headers}" NEEDS "${headers}")
+    lacuna_test(hip_headers.rocm${release} NEEDS "${headers}"
+        COMMAND "${CMAKE_CURRENT_LIST_DIR}/check-headers" "${headers}")
 endforeach()
 
 set(headers "${LACUNA_DEPS}/hip6-headers/include")

@@ -34,7 +34,8 @@ template <class Argument> Argument argument_of(void (*)(Argument));
 
 template <auto kernel> constexpr Kernel describe(unsigned max_threads) {
     typedef decltype(argument_of(kernel)) Argument;
-    return {[](const void *argument) { kernel(*static_cast<const Argument *>(argument)); }, sizeof(Argument), max_threads};
+    return {[](const void *argument) { kernel(*static_cast<const Argument *>(argument)); }, sizeof(Argument),
+            max_threads};
 }
 
 typedef float Floats __attribute__((vector_size(16)));
@@ -78,7 +79,8 @@ inline unsigned __builtin_amdgcn_ballot_w32(bool vote) { return __builtin_amdgcn
 inline emulator::Floats __builtin_amdgcn_mfma_f32_16x16x4f32(float a, float b, emulator::Floats sums, int, int, int) {
     return emulator::multiply_matrices(a, b, sums);
 }
-inline emulator::Doubles __builtin_amdgcn_mfma_f64_16x16x4f64(double a, double b, emulator::Doubles sums, int, int, int) {
+inline emulator::Doubles __builtin_amdgcn_mfma_f64_16x16x4f64(double a, double b, emulator::Doubles sums, int, int,
+                                                              int) {
     return emulator::multiply_matrices(a, b, sums);
 }
 #endif
