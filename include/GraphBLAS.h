@@ -96,6 +96,30 @@
 
 #define GxB_USE_VALUES 0
 
+typedef enum GrB_Info {
+    GrB_SUCCESS = 0,
+    GrB_NO_VALUE = 1,
+    GxB_EXHAUSTED = 7089,
+    GrB_UNINITIALIZED_OBJECT = -1,
+    GrB_NULL_POINTER = -2,
+    GrB_INVALID_VALUE = -3,
+    GrB_INVALID_INDEX = -4,
+    GrB_DOMAIN_MISMATCH = -5,
+    GrB_DIMENSION_MISMATCH = -6,
+    GrB_OUTPUT_NOT_EMPTY = -7,
+    GrB_NOT_IMPLEMENTED = -8,
+    GrB_ALREADY_SET = -9,
+    GrB_PANIC = -101,
+    GrB_OUT_OF_MEMORY = -102,
+    GrB_INSUFFICIENT_SPACE = -103,
+    GrB_INVALID_OBJECT = -104,
+    GrB_INDEX_OUT_OF_BOUNDS = -105,
+    GrB_EMPTY_OBJECT = -106,
+    GxB_JIT_ERROR = -7001,
+    GxB_GPU_ERROR = -7002,
+    GxB_OUTPUT_IS_READONLY = -7003,
+} GrB_Info;
+
 // The mode given to `GrB_init`.
 typedef enum GrB_Mode {
     GrB_NONBLOCKING = 0,
@@ -309,37 +333,19 @@ typedef enum GxB_Format_Value {
     GxB_BY_COL = 1,
 } GxB_Format_Value;
 
-typedef enum GrB_Info {
-    GrB_SUCCESS = 0,
-    GrB_NO_VALUE = 1,
-    GxB_EXHAUSTED = 7089,
-    GrB_UNINITIALIZED_OBJECT = -1,
-    GrB_NULL_POINTER = -2,
-    GrB_INVALID_VALUE = -3,
-    GrB_INVALID_INDEX = -4,
-    GrB_DOMAIN_MISMATCH = -5,
-    GrB_DIMENSION_MISMATCH = -6,
-    GrB_OUTPUT_NOT_EMPTY = -7,
-    GrB_NOT_IMPLEMENTED = -8,
-    GrB_ALREADY_SET = -9,
-    GrB_PANIC = -101,
-    GrB_OUT_OF_MEMORY = -102,
-    GrB_INSUFFICIENT_SPACE = -103,
-    GrB_INVALID_OBJECT = -104,
-    GrB_INDEX_OUT_OF_BOUNDS = -105,
-    GrB_EMPTY_OBJECT = -106,
-    GxB_JIT_ERROR = -7001,
-    GxB_GPU_ERROR = -7002,
-    GxB_OUTPUT_IS_READONLY = -7003,
-} GrB_Info;
-
 typedef struct GB_BinaryOp_opaque GB_BinaryOp_opaque;
+
+typedef struct GB_Descriptor_opaque GB_Descriptor_opaque;
 
 typedef struct GB_IndexBinaryOp_opaque GB_IndexBinaryOp_opaque;
 
 typedef struct GB_IndexUnaryOp_opaque GB_IndexUnaryOp_opaque;
 
+typedef struct GB_Matrix_opaque GB_Matrix_opaque;
+
 typedef struct GB_Monoid_opaque GB_Monoid_opaque;
+
+typedef struct GB_Scalar_opaque GB_Scalar_opaque;
 
 typedef struct GB_SelectOp_opaque GB_SelectOp_opaque;
 
@@ -349,19 +355,31 @@ typedef struct GB_Type_opaque GB_Type_opaque;
 
 typedef struct GB_UnaryOp_opaque GB_UnaryOp_opaque;
 
+typedef struct GB_Vector_opaque GB_Vector_opaque;
+
+typedef struct GB_Matrix_opaque *GrB_Matrix;
+
+typedef uint64_t GrB_Index;
+
+typedef struct GB_BinaryOp_opaque *GrB_BinaryOp;
+
+typedef struct GB_Vector_opaque *GrB_Vector;
+
+typedef struct GB_Scalar_opaque *GrB_Scalar;
+
+typedef struct GB_Semiring_opaque *GrB_Semiring;
+
+typedef struct GB_Descriptor_opaque *GrB_Descriptor;
+
 typedef struct GB_Type_opaque *GrB_Type;
 
-typedef struct GB_UnaryOp_opaque *GrB_UnaryOp;
+typedef struct GB_Monoid_opaque *GrB_Monoid;
 
 typedef struct GB_IndexUnaryOp_opaque *GrB_IndexUnaryOp;
 
 typedef struct GB_SelectOp_opaque *GxB_SelectOp;
 
-typedef struct GB_BinaryOp_opaque *GrB_BinaryOp;
-
-typedef struct GB_Monoid_opaque *GrB_Monoid;
-
-typedef struct GB_Semiring_opaque *GrB_Semiring;
+typedef struct GB_UnaryOp_opaque *GrB_UnaryOp;
 
 typedef int GrB_Field;
 
@@ -370,8 +388,6 @@ typedef struct GB_IndexBinaryOp_opaque *GxB_IndexBinaryOp;
 typedef void (*GxB_unary_function)(void *z, const void *x);
 
 typedef void (*GxB_binary_function)(void *z, const void *x, const void *y);
-
-typedef uint64_t GrB_Index;
 
 typedef void (*GxB_index_unary_function)(void *z, const void *x, GrB_Index i, GrB_Index j, const void *y);
 
@@ -382,6 +398,71 @@ typedef int64_t (*GxB_print_function)(char *string, size_t string_len, const voi
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
+
+// In place of an index list: all indices, in order.
+extern const GrB_Index *GrB_ALL;
+
+extern GrB_Descriptor GrB_DESC_T0;
+
+extern GrB_Descriptor GrB_DESC_T1;
+
+extern GrB_Descriptor GrB_DESC_T0T1;
+
+extern GrB_Descriptor GrB_DESC_C;
+
+extern GrB_Descriptor GrB_DESC_CT0;
+
+extern GrB_Descriptor GrB_DESC_CT1;
+
+extern GrB_Descriptor GrB_DESC_CT0T1;
+
+extern GrB_Descriptor GrB_DESC_S;
+
+extern GrB_Descriptor GrB_DESC_ST0;
+
+extern GrB_Descriptor GrB_DESC_ST1;
+
+extern GrB_Descriptor GrB_DESC_ST0T1;
+
+extern GrB_Descriptor GrB_DESC_SC;
+
+extern GrB_Descriptor GrB_DESC_SCT0;
+
+extern GrB_Descriptor GrB_DESC_SCT1;
+
+extern GrB_Descriptor GrB_DESC_SCT0T1;
+
+extern GrB_Descriptor GrB_DESC_R;
+
+extern GrB_Descriptor GrB_DESC_RT0;
+
+extern GrB_Descriptor GrB_DESC_RT1;
+
+extern GrB_Descriptor GrB_DESC_RT0T1;
+
+extern GrB_Descriptor GrB_DESC_RC;
+
+extern GrB_Descriptor GrB_DESC_RCT0;
+
+extern GrB_Descriptor GrB_DESC_RCT1;
+
+extern GrB_Descriptor GrB_DESC_RCT0T1;
+
+extern GrB_Descriptor GrB_DESC_RS;
+
+extern GrB_Descriptor GrB_DESC_RST0;
+
+extern GrB_Descriptor GrB_DESC_RST1;
+
+extern GrB_Descriptor GrB_DESC_RST0T1;
+
+extern GrB_Descriptor GrB_DESC_RSC;
+
+extern GrB_Descriptor GrB_DESC_RSCT0;
+
+extern GrB_Descriptor GrB_DESC_RSCT1;
+
+extern GrB_Descriptor GrB_DESC_RSCT0T1;
 
 extern GrB_Type GrB_BOOL;
 
@@ -5588,6 +5669,571 @@ extern GrB_Semiring GxB_LAND_LAND_BOOL;
 extern GrB_Semiring GxB_EQ_LAND_BOOL;
 
 extern GrB_Semiring GxB_ANY_LAND_BOOL;
+
+enum GrB_Info GrB_Matrix_build_BOOL(GrB_Matrix C, const GrB_Index *I_, const GrB_Index *J, const bool *X, GrB_Index nvals, GrB_BinaryOp dup);
+
+enum GrB_Info GrB_Vector_build_BOOL(GrB_Vector w, const GrB_Index *I_, const bool *X, GrB_Index nvals, GrB_BinaryOp dup);
+
+enum GrB_Info GrB_Matrix_extractTuples_BOOL(GrB_Index *I_, GrB_Index *J, bool *X, GrB_Index *nvals, GrB_Matrix A);
+
+enum GrB_Info GrB_Vector_extractTuples_BOOL(GrB_Index *I_, bool *X, GrB_Index *nvals, GrB_Vector v);
+
+enum GrB_Info GrB_Matrix_build_INT8(GrB_Matrix C, const GrB_Index *I_, const GrB_Index *J, const int8_t *X, GrB_Index nvals, GrB_BinaryOp dup);
+
+enum GrB_Info GrB_Vector_build_INT8(GrB_Vector w, const GrB_Index *I_, const int8_t *X, GrB_Index nvals, GrB_BinaryOp dup);
+
+enum GrB_Info GrB_Matrix_extractTuples_INT8(GrB_Index *I_, GrB_Index *J, int8_t *X, GrB_Index *nvals, GrB_Matrix A);
+
+enum GrB_Info GrB_Vector_extractTuples_INT8(GrB_Index *I_, int8_t *X, GrB_Index *nvals, GrB_Vector v);
+
+enum GrB_Info GrB_Matrix_build_INT16(GrB_Matrix C, const GrB_Index *I_, const GrB_Index *J, const int16_t *X, GrB_Index nvals, GrB_BinaryOp dup);
+
+enum GrB_Info GrB_Vector_build_INT16(GrB_Vector w, const GrB_Index *I_, const int16_t *X, GrB_Index nvals, GrB_BinaryOp dup);
+
+enum GrB_Info GrB_Matrix_extractTuples_INT16(GrB_Index *I_, GrB_Index *J, int16_t *X, GrB_Index *nvals, GrB_Matrix A);
+
+enum GrB_Info GrB_Vector_extractTuples_INT16(GrB_Index *I_, int16_t *X, GrB_Index *nvals, GrB_Vector v);
+
+enum GrB_Info GrB_Matrix_build_INT32(GrB_Matrix C, const GrB_Index *I_, const GrB_Index *J, const int32_t *X, GrB_Index nvals, GrB_BinaryOp dup);
+
+enum GrB_Info GrB_Vector_build_INT32(GrB_Vector w, const GrB_Index *I_, const int32_t *X, GrB_Index nvals, GrB_BinaryOp dup);
+
+enum GrB_Info GrB_Matrix_extractTuples_INT32(GrB_Index *I_, GrB_Index *J, int32_t *X, GrB_Index *nvals, GrB_Matrix A);
+
+enum GrB_Info GrB_Vector_extractTuples_INT32(GrB_Index *I_, int32_t *X, GrB_Index *nvals, GrB_Vector v);
+
+enum GrB_Info GrB_Matrix_build_INT64(GrB_Matrix C, const GrB_Index *I_, const GrB_Index *J, const int64_t *X, GrB_Index nvals, GrB_BinaryOp dup);
+
+enum GrB_Info GrB_Vector_build_INT64(GrB_Vector w, const GrB_Index *I_, const int64_t *X, GrB_Index nvals, GrB_BinaryOp dup);
+
+enum GrB_Info GrB_Matrix_extractTuples_INT64(GrB_Index *I_, GrB_Index *J, int64_t *X, GrB_Index *nvals, GrB_Matrix A);
+
+enum GrB_Info GrB_Vector_extractTuples_INT64(GrB_Index *I_, int64_t *X, GrB_Index *nvals, GrB_Vector v);
+
+enum GrB_Info GrB_Matrix_build_UINT8(GrB_Matrix C, const GrB_Index *I_, const GrB_Index *J, const uint8_t *X, GrB_Index nvals, GrB_BinaryOp dup);
+
+enum GrB_Info GrB_Vector_build_UINT8(GrB_Vector w, const GrB_Index *I_, const uint8_t *X, GrB_Index nvals, GrB_BinaryOp dup);
+
+enum GrB_Info GrB_Matrix_extractTuples_UINT8(GrB_Index *I_, GrB_Index *J, uint8_t *X, GrB_Index *nvals, GrB_Matrix A);
+
+enum GrB_Info GrB_Vector_extractTuples_UINT8(GrB_Index *I_, uint8_t *X, GrB_Index *nvals, GrB_Vector v);
+
+enum GrB_Info GrB_Matrix_build_UINT16(GrB_Matrix C, const GrB_Index *I_, const GrB_Index *J, const uint16_t *X, GrB_Index nvals, GrB_BinaryOp dup);
+
+enum GrB_Info GrB_Vector_build_UINT16(GrB_Vector w, const GrB_Index *I_, const uint16_t *X, GrB_Index nvals, GrB_BinaryOp dup);
+
+enum GrB_Info GrB_Matrix_extractTuples_UINT16(GrB_Index *I_, GrB_Index *J, uint16_t *X, GrB_Index *nvals, GrB_Matrix A);
+
+enum GrB_Info GrB_Vector_extractTuples_UINT16(GrB_Index *I_, uint16_t *X, GrB_Index *nvals, GrB_Vector v);
+
+enum GrB_Info GrB_Matrix_build_UINT32(GrB_Matrix C, const GrB_Index *I_, const GrB_Index *J, const uint32_t *X, GrB_Index nvals, GrB_BinaryOp dup);
+
+enum GrB_Info GrB_Vector_build_UINT32(GrB_Vector w, const GrB_Index *I_, const uint32_t *X, GrB_Index nvals, GrB_BinaryOp dup);
+
+enum GrB_Info GrB_Matrix_extractTuples_UINT32(GrB_Index *I_, GrB_Index *J, uint32_t *X, GrB_Index *nvals, GrB_Matrix A);
+
+enum GrB_Info GrB_Vector_extractTuples_UINT32(GrB_Index *I_, uint32_t *X, GrB_Index *nvals, GrB_Vector v);
+
+enum GrB_Info GrB_Matrix_build_UINT64(GrB_Matrix C, const GrB_Index *I_, const GrB_Index *J, const uint64_t *X, GrB_Index nvals, GrB_BinaryOp dup);
+
+enum GrB_Info GrB_Vector_build_UINT64(GrB_Vector w, const GrB_Index *I_, const uint64_t *X, GrB_Index nvals, GrB_BinaryOp dup);
+
+enum GrB_Info GrB_Matrix_extractTuples_UINT64(GrB_Index *I_, GrB_Index *J, uint64_t *X, GrB_Index *nvals, GrB_Matrix A);
+
+enum GrB_Info GrB_Vector_extractTuples_UINT64(GrB_Index *I_, uint64_t *X, GrB_Index *nvals, GrB_Vector v);
+
+enum GrB_Info GrB_Matrix_build_FP32(GrB_Matrix C, const GrB_Index *I_, const GrB_Index *J, const float *X, GrB_Index nvals, GrB_BinaryOp dup);
+
+enum GrB_Info GrB_Vector_build_FP32(GrB_Vector w, const GrB_Index *I_, const float *X, GrB_Index nvals, GrB_BinaryOp dup);
+
+enum GrB_Info GrB_Matrix_extractTuples_FP32(GrB_Index *I_, GrB_Index *J, float *X, GrB_Index *nvals, GrB_Matrix A);
+
+enum GrB_Info GrB_Vector_extractTuples_FP32(GrB_Index *I_, float *X, GrB_Index *nvals, GrB_Vector v);
+
+enum GrB_Info GrB_Matrix_build_FP64(GrB_Matrix C, const GrB_Index *I_, const GrB_Index *J, const double *X, GrB_Index nvals, GrB_BinaryOp dup);
+
+enum GrB_Info GrB_Vector_build_FP64(GrB_Vector w, const GrB_Index *I_, const double *X, GrB_Index nvals, GrB_BinaryOp dup);
+
+enum GrB_Info GrB_Matrix_extractTuples_FP64(GrB_Index *I_, GrB_Index *J, double *X, GrB_Index *nvals, GrB_Matrix A);
+
+enum GrB_Info GrB_Vector_extractTuples_FP64(GrB_Index *I_, double *X, GrB_Index *nvals, GrB_Vector v);
+
+enum GrB_Info GxB_Matrix_build_FC32(GrB_Matrix C, const GrB_Index *I_, const GrB_Index *J, const GxB_FC32_t *X, GrB_Index nvals, GrB_BinaryOp dup);
+
+enum GrB_Info GxB_Vector_build_FC32(GrB_Vector w, const GrB_Index *I_, const GxB_FC32_t *X, GrB_Index nvals, GrB_BinaryOp dup);
+
+enum GrB_Info GxB_Matrix_extractTuples_FC32(GrB_Index *I_, GrB_Index *J, GxB_FC32_t *X, GrB_Index *nvals, GrB_Matrix A);
+
+enum GrB_Info GxB_Vector_extractTuples_FC32(GrB_Index *I_, GxB_FC32_t *X, GrB_Index *nvals, GrB_Vector v);
+
+enum GrB_Info GxB_Matrix_build_FC64(GrB_Matrix C, const GrB_Index *I_, const GrB_Index *J, const GxB_FC64_t *X, GrB_Index nvals, GrB_BinaryOp dup);
+
+enum GrB_Info GxB_Vector_build_FC64(GrB_Vector w, const GrB_Index *I_, const GxB_FC64_t *X, GrB_Index nvals, GrB_BinaryOp dup);
+
+enum GrB_Info GxB_Matrix_extractTuples_FC64(GrB_Index *I_, GrB_Index *J, GxB_FC64_t *X, GrB_Index *nvals, GrB_Matrix A);
+
+enum GrB_Info GxB_Vector_extractTuples_FC64(GrB_Index *I_, GxB_FC64_t *X, GrB_Index *nvals, GrB_Vector v);
+
+enum GrB_Info GrB_Matrix_build_UDT(GrB_Matrix C, const GrB_Index *I_, const GrB_Index *J, const void *X, GrB_Index nvals, GrB_BinaryOp dup);
+
+enum GrB_Info GrB_Vector_build_UDT(GrB_Vector w, const GrB_Index *I_, const void *X, GrB_Index nvals, GrB_BinaryOp dup);
+
+enum GrB_Info GrB_Matrix_extractTuples_UDT(GrB_Index *I_, GrB_Index *J, void *X, GrB_Index *nvals, GrB_Matrix A);
+
+enum GrB_Info GrB_Vector_extractTuples_UDT(GrB_Index *I_, void *X, GrB_Index *nvals, GrB_Vector v);
+
+enum GrB_Info GxB_Matrix_build_Scalar(GrB_Matrix C, const GrB_Index *I_, const GrB_Index *J, GrB_Scalar x, GrB_Index nvals);
+
+enum GrB_Info GxB_Vector_build_Scalar(GrB_Vector w, const GrB_Index *I_, GrB_Scalar x, GrB_Index nvals);
+
+enum GrB_Info GrB_Matrix_setElement_BOOL(GrB_Matrix C, bool x, GrB_Index i, GrB_Index j);
+
+enum GrB_Info GrB_Matrix_extractElement_BOOL(bool *x, GrB_Matrix A, GrB_Index i, GrB_Index j);
+
+enum GrB_Info GrB_Vector_setElement_BOOL(GrB_Vector C, bool x, GrB_Index i);
+
+enum GrB_Info GrB_Vector_extractElement_BOOL(bool *x, GrB_Vector A, GrB_Index i);
+
+enum GrB_Info GxB_Scalar_setElement_BOOL(GrB_Scalar C, bool x);
+
+enum GrB_Info GxB_Scalar_extractElement_BOOL(bool *x, GrB_Scalar A);
+
+enum GrB_Info GrB_Scalar_setElement_BOOL(GrB_Scalar C, bool x);
+
+enum GrB_Info GrB_Scalar_extractElement_BOOL(bool *x, GrB_Scalar A);
+
+enum GrB_Info GrB_Matrix_setElement_INT8(GrB_Matrix C, int8_t x, GrB_Index i, GrB_Index j);
+
+enum GrB_Info GrB_Matrix_extractElement_INT8(int8_t *x, GrB_Matrix A, GrB_Index i, GrB_Index j);
+
+enum GrB_Info GrB_Vector_setElement_INT8(GrB_Vector C, int8_t x, GrB_Index i);
+
+enum GrB_Info GrB_Vector_extractElement_INT8(int8_t *x, GrB_Vector A, GrB_Index i);
+
+enum GrB_Info GxB_Scalar_setElement_INT8(GrB_Scalar C, int8_t x);
+
+enum GrB_Info GxB_Scalar_extractElement_INT8(int8_t *x, GrB_Scalar A);
+
+enum GrB_Info GrB_Scalar_setElement_INT8(GrB_Scalar C, int8_t x);
+
+enum GrB_Info GrB_Scalar_extractElement_INT8(int8_t *x, GrB_Scalar A);
+
+enum GrB_Info GrB_Matrix_setElement_INT16(GrB_Matrix C, int16_t x, GrB_Index i, GrB_Index j);
+
+enum GrB_Info GrB_Matrix_extractElement_INT16(int16_t *x, GrB_Matrix A, GrB_Index i, GrB_Index j);
+
+enum GrB_Info GrB_Vector_setElement_INT16(GrB_Vector C, int16_t x, GrB_Index i);
+
+enum GrB_Info GrB_Vector_extractElement_INT16(int16_t *x, GrB_Vector A, GrB_Index i);
+
+enum GrB_Info GxB_Scalar_setElement_INT16(GrB_Scalar C, int16_t x);
+
+enum GrB_Info GxB_Scalar_extractElement_INT16(int16_t *x, GrB_Scalar A);
+
+enum GrB_Info GrB_Scalar_setElement_INT16(GrB_Scalar C, int16_t x);
+
+enum GrB_Info GrB_Scalar_extractElement_INT16(int16_t *x, GrB_Scalar A);
+
+enum GrB_Info GrB_Matrix_setElement_INT32(GrB_Matrix C, int32_t x, GrB_Index i, GrB_Index j);
+
+enum GrB_Info GrB_Matrix_extractElement_INT32(int32_t *x, GrB_Matrix A, GrB_Index i, GrB_Index j);
+
+enum GrB_Info GrB_Vector_setElement_INT32(GrB_Vector C, int32_t x, GrB_Index i);
+
+enum GrB_Info GrB_Vector_extractElement_INT32(int32_t *x, GrB_Vector A, GrB_Index i);
+
+enum GrB_Info GxB_Scalar_setElement_INT32(GrB_Scalar C, int32_t x);
+
+enum GrB_Info GxB_Scalar_extractElement_INT32(int32_t *x, GrB_Scalar A);
+
+enum GrB_Info GrB_Scalar_setElement_INT32(GrB_Scalar C, int32_t x);
+
+enum GrB_Info GrB_Scalar_extractElement_INT32(int32_t *x, GrB_Scalar A);
+
+enum GrB_Info GrB_Matrix_setElement_INT64(GrB_Matrix C, int64_t x, GrB_Index i, GrB_Index j);
+
+enum GrB_Info GrB_Matrix_extractElement_INT64(int64_t *x, GrB_Matrix A, GrB_Index i, GrB_Index j);
+
+enum GrB_Info GrB_Vector_setElement_INT64(GrB_Vector C, int64_t x, GrB_Index i);
+
+enum GrB_Info GrB_Vector_extractElement_INT64(int64_t *x, GrB_Vector A, GrB_Index i);
+
+enum GrB_Info GxB_Scalar_setElement_INT64(GrB_Scalar C, int64_t x);
+
+enum GrB_Info GxB_Scalar_extractElement_INT64(int64_t *x, GrB_Scalar A);
+
+enum GrB_Info GrB_Scalar_setElement_INT64(GrB_Scalar C, int64_t x);
+
+enum GrB_Info GrB_Scalar_extractElement_INT64(int64_t *x, GrB_Scalar A);
+
+enum GrB_Info GrB_Matrix_setElement_UINT8(GrB_Matrix C, uint8_t x, GrB_Index i, GrB_Index j);
+
+enum GrB_Info GrB_Matrix_extractElement_UINT8(uint8_t *x, GrB_Matrix A, GrB_Index i, GrB_Index j);
+
+enum GrB_Info GrB_Vector_setElement_UINT8(GrB_Vector C, uint8_t x, GrB_Index i);
+
+enum GrB_Info GrB_Vector_extractElement_UINT8(uint8_t *x, GrB_Vector A, GrB_Index i);
+
+enum GrB_Info GxB_Scalar_setElement_UINT8(GrB_Scalar C, uint8_t x);
+
+enum GrB_Info GxB_Scalar_extractElement_UINT8(uint8_t *x, GrB_Scalar A);
+
+enum GrB_Info GrB_Scalar_setElement_UINT8(GrB_Scalar C, uint8_t x);
+
+enum GrB_Info GrB_Scalar_extractElement_UINT8(uint8_t *x, GrB_Scalar A);
+
+enum GrB_Info GrB_Matrix_setElement_UINT16(GrB_Matrix C, uint16_t x, GrB_Index i, GrB_Index j);
+
+enum GrB_Info GrB_Matrix_extractElement_UINT16(uint16_t *x, GrB_Matrix A, GrB_Index i, GrB_Index j);
+
+enum GrB_Info GrB_Vector_setElement_UINT16(GrB_Vector C, uint16_t x, GrB_Index i);
+
+enum GrB_Info GrB_Vector_extractElement_UINT16(uint16_t *x, GrB_Vector A, GrB_Index i);
+
+enum GrB_Info GxB_Scalar_setElement_UINT16(GrB_Scalar C, uint16_t x);
+
+enum GrB_Info GxB_Scalar_extractElement_UINT16(uint16_t *x, GrB_Scalar A);
+
+enum GrB_Info GrB_Scalar_setElement_UINT16(GrB_Scalar C, uint16_t x);
+
+enum GrB_Info GrB_Scalar_extractElement_UINT16(uint16_t *x, GrB_Scalar A);
+
+enum GrB_Info GrB_Matrix_setElement_UINT32(GrB_Matrix C, uint32_t x, GrB_Index i, GrB_Index j);
+
+enum GrB_Info GrB_Matrix_extractElement_UINT32(uint32_t *x, GrB_Matrix A, GrB_Index i, GrB_Index j);
+
+enum GrB_Info GrB_Vector_setElement_UINT32(GrB_Vector C, uint32_t x, GrB_Index i);
+
+enum GrB_Info GrB_Vector_extractElement_UINT32(uint32_t *x, GrB_Vector A, GrB_Index i);
+
+enum GrB_Info GxB_Scalar_setElement_UINT32(GrB_Scalar C, uint32_t x);
+
+enum GrB_Info GxB_Scalar_extractElement_UINT32(uint32_t *x, GrB_Scalar A);
+
+enum GrB_Info GrB_Scalar_setElement_UINT32(GrB_Scalar C, uint32_t x);
+
+enum GrB_Info GrB_Scalar_extractElement_UINT32(uint32_t *x, GrB_Scalar A);
+
+enum GrB_Info GrB_Matrix_setElement_UINT64(GrB_Matrix C, uint64_t x, GrB_Index i, GrB_Index j);
+
+enum GrB_Info GrB_Matrix_extractElement_UINT64(uint64_t *x, GrB_Matrix A, GrB_Index i, GrB_Index j);
+
+enum GrB_Info GrB_Vector_setElement_UINT64(GrB_Vector C, uint64_t x, GrB_Index i);
+
+enum GrB_Info GrB_Vector_extractElement_UINT64(uint64_t *x, GrB_Vector A, GrB_Index i);
+
+enum GrB_Info GxB_Scalar_setElement_UINT64(GrB_Scalar C, uint64_t x);
+
+enum GrB_Info GxB_Scalar_extractElement_UINT64(uint64_t *x, GrB_Scalar A);
+
+enum GrB_Info GrB_Scalar_setElement_UINT64(GrB_Scalar C, uint64_t x);
+
+enum GrB_Info GrB_Scalar_extractElement_UINT64(uint64_t *x, GrB_Scalar A);
+
+enum GrB_Info GrB_Matrix_setElement_FP32(GrB_Matrix C, float x, GrB_Index i, GrB_Index j);
+
+enum GrB_Info GrB_Matrix_extractElement_FP32(float *x, GrB_Matrix A, GrB_Index i, GrB_Index j);
+
+enum GrB_Info GrB_Vector_setElement_FP32(GrB_Vector C, float x, GrB_Index i);
+
+enum GrB_Info GrB_Vector_extractElement_FP32(float *x, GrB_Vector A, GrB_Index i);
+
+enum GrB_Info GxB_Scalar_setElement_FP32(GrB_Scalar C, float x);
+
+enum GrB_Info GxB_Scalar_extractElement_FP32(float *x, GrB_Scalar A);
+
+enum GrB_Info GrB_Scalar_setElement_FP32(GrB_Scalar C, float x);
+
+enum GrB_Info GrB_Scalar_extractElement_FP32(float *x, GrB_Scalar A);
+
+enum GrB_Info GrB_Matrix_setElement_FP64(GrB_Matrix C, double x, GrB_Index i, GrB_Index j);
+
+enum GrB_Info GrB_Matrix_extractElement_FP64(double *x, GrB_Matrix A, GrB_Index i, GrB_Index j);
+
+enum GrB_Info GrB_Vector_setElement_FP64(GrB_Vector C, double x, GrB_Index i);
+
+enum GrB_Info GrB_Vector_extractElement_FP64(double *x, GrB_Vector A, GrB_Index i);
+
+enum GrB_Info GxB_Scalar_setElement_FP64(GrB_Scalar C, double x);
+
+enum GrB_Info GxB_Scalar_extractElement_FP64(double *x, GrB_Scalar A);
+
+enum GrB_Info GrB_Scalar_setElement_FP64(GrB_Scalar C, double x);
+
+enum GrB_Info GrB_Scalar_extractElement_FP64(double *x, GrB_Scalar A);
+
+enum GrB_Info GxB_Matrix_setElement_FC32(GrB_Matrix C, GxB_FC32_t x, GrB_Index i, GrB_Index j);
+
+enum GrB_Info GxB_Matrix_extractElement_FC32(GxB_FC32_t *x, GrB_Matrix A, GrB_Index i, GrB_Index j);
+
+enum GrB_Info GxB_Vector_setElement_FC32(GrB_Vector C, GxB_FC32_t x, GrB_Index i);
+
+enum GrB_Info GxB_Vector_extractElement_FC32(GxB_FC32_t *x, GrB_Vector A, GrB_Index i);
+
+enum GrB_Info GxB_Scalar_setElement_FC32(GrB_Scalar C, GxB_FC32_t x);
+
+enum GrB_Info GxB_Scalar_extractElement_FC32(GxB_FC32_t *x, GrB_Scalar A);
+
+enum GrB_Info GxB_Matrix_setElement_FC64(GrB_Matrix C, GxB_FC64_t x, GrB_Index i, GrB_Index j);
+
+enum GrB_Info GxB_Matrix_extractElement_FC64(GxB_FC64_t *x, GrB_Matrix A, GrB_Index i, GrB_Index j);
+
+enum GrB_Info GxB_Vector_setElement_FC64(GrB_Vector C, GxB_FC64_t x, GrB_Index i);
+
+enum GrB_Info GxB_Vector_extractElement_FC64(GxB_FC64_t *x, GrB_Vector A, GrB_Index i);
+
+enum GrB_Info GxB_Scalar_setElement_FC64(GrB_Scalar C, GxB_FC64_t x);
+
+enum GrB_Info GxB_Scalar_extractElement_FC64(GxB_FC64_t *x, GrB_Scalar A);
+
+enum GrB_Info GrB_Matrix_setElement_UDT(GrB_Matrix C, void *x, GrB_Index i, GrB_Index j);
+
+enum GrB_Info GrB_Matrix_extractElement_UDT(void *x, GrB_Matrix A, GrB_Index i, GrB_Index j);
+
+enum GrB_Info GrB_Vector_setElement_UDT(GrB_Vector C, void *x, GrB_Index i);
+
+enum GrB_Info GrB_Vector_extractElement_UDT(void *x, GrB_Vector A, GrB_Index i);
+
+enum GrB_Info GxB_Scalar_setElement_UDT(GrB_Scalar C, void *x);
+
+enum GrB_Info GxB_Scalar_extractElement_UDT(void *x, GrB_Scalar A);
+
+enum GrB_Info GrB_Scalar_setElement_UDT(GrB_Scalar C, void *x);
+
+enum GrB_Info GrB_Scalar_extractElement_UDT(void *x, GrB_Scalar A);
+
+// An empty scalar removes the entry.
+enum GrB_Info GrB_Matrix_setElement_Scalar(GrB_Matrix C, GrB_Scalar x, GrB_Index i, GrB_Index j);
+
+enum GrB_Info GrB_Matrix_extractElement_Scalar(GrB_Scalar x, GrB_Matrix A, GrB_Index i, GrB_Index j);
+
+enum GrB_Info GrB_Matrix_removeElement(GrB_Matrix C, GrB_Index i, GrB_Index j);
+
+enum GrB_Info GxB_Matrix_isStoredElement(GrB_Matrix A, GrB_Index i, GrB_Index j);
+
+// An empty scalar removes the entry.
+enum GrB_Info GrB_Vector_setElement_Scalar(GrB_Vector C, GrB_Scalar x, GrB_Index i);
+
+enum GrB_Info GrB_Vector_extractElement_Scalar(GrB_Scalar x, GrB_Vector A, GrB_Index i);
+
+enum GrB_Info GrB_Vector_removeElement(GrB_Vector C, GrB_Index i);
+
+enum GrB_Info GxB_Vector_isStoredElement(GrB_Vector A, GrB_Index i);
+
+enum GrB_Info GrB_init(int mode);
+
+// Arrays that the caller may come to own are taken from these functions. `calloc` and `realloc` may be NULL.
+enum GrB_Info GxB_init(int mode, void *(*user_malloc)(size_t), void *(*user_calloc)(size_t, size_t), void *(*user_realloc)(void*, size_t), void (*user_free)(void*));
+
+enum GrB_Info GrB_finalize(void);
+
+// The version of the GraphBLAS C API.
+enum GrB_Info GrB_getVersion(unsigned int *version, unsigned int *subversion);
+
+// `C<Mask> = accum(C, A * B)`
+enum GrB_Info GrB_mxm(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, GrB_Semiring semiring, GrB_Matrix A, GrB_Matrix B, GrB_Descriptor desc);
+
+// `w<mask> = accum(w, A * u)`
+enum GrB_Info GrB_mxv(GrB_Vector w, GrB_Vector mask, GrB_BinaryOp accum, GrB_Semiring semiring, GrB_Matrix A, GrB_Vector u, GrB_Descriptor desc);
+
+// `w'<mask'> = accum(w', u' * A)`
+enum GrB_Info GrB_vxm(GrB_Vector w, GrB_Vector mask, GrB_BinaryOp accum, GrB_Semiring semiring, GrB_Vector u, GrB_Matrix A, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Matrix_new(GrB_Matrix *A, GrB_Type ty, GrB_Index nrows, GrB_Index ncols);
+
+enum GrB_Info GrB_Vector_new(GrB_Vector *v, GrB_Type ty, GrB_Index n);
+
+enum GrB_Info GrB_Matrix_nrows(GrB_Index *nrows, GrB_Matrix A);
+
+enum GrB_Info GrB_Matrix_ncols(GrB_Index *ncols, GrB_Matrix A);
+
+enum GrB_Info GrB_Vector_size(GrB_Index *n, GrB_Vector v);
+
+enum GrB_Info GrB_Matrix_dup(GrB_Matrix *copy, GrB_Matrix object);
+
+enum GrB_Info GrB_Matrix_clear(GrB_Matrix object);
+
+enum GrB_Info GrB_Matrix_nvals(GrB_Index *nvals, GrB_Matrix object);
+
+enum GrB_Info GrB_Matrix_error(const char **message, GrB_Matrix object);
+
+enum GrB_Info GrB_Matrix_free(GrB_Matrix *object);
+
+enum GrB_Info GrB_Vector_dup(GrB_Vector *copy, GrB_Vector object);
+
+enum GrB_Info GrB_Vector_clear(GrB_Vector object);
+
+enum GrB_Info GrB_Vector_nvals(GrB_Index *nvals, GrB_Vector object);
+
+enum GrB_Info GrB_Vector_error(const char **message, GrB_Vector object);
+
+enum GrB_Info GrB_Vector_free(GrB_Vector *object);
+
+enum GrB_Info GrB_Scalar_dup(GrB_Scalar *copy, GrB_Scalar object);
+
+enum GrB_Info GrB_Scalar_clear(GrB_Scalar object);
+
+enum GrB_Info GrB_Scalar_nvals(GrB_Index *nvals, GrB_Scalar object);
+
+enum GrB_Info GrB_Scalar_error(const char **message, GrB_Scalar object);
+
+enum GrB_Info GrB_Scalar_free(GrB_Scalar *object);
+
+enum GrB_Info GxB_Scalar_dup(GrB_Scalar *copy, GrB_Scalar object);
+
+enum GrB_Info GxB_Scalar_clear(GrB_Scalar object);
+
+enum GrB_Info GxB_Scalar_nvals(GrB_Index *nvals, GrB_Scalar object);
+
+enum GrB_Info GxB_Scalar_error(const char **message, GrB_Scalar object);
+
+enum GrB_Info GxB_Scalar_free(GrB_Scalar *object);
+
+// Finishes deferred work on the host and on the GPU, in either mode, and reports its errors.
+enum GrB_Info GrB_Matrix_wait(GrB_Matrix object, int mode);
+
+// Finishes deferred work on the host and on the GPU, in either mode, and reports its errors.
+enum GrB_Info GrB_Vector_wait(GrB_Vector object, int mode);
+
+// Finishes deferred work on the host and on the GPU, in either mode, and reports its errors.
+enum GrB_Info GrB_Scalar_wait(GrB_Scalar object, int mode);
+
+enum GrB_Info GrB_Scalar_new(GrB_Scalar *s, GrB_Type ty);
+
+enum GrB_Info GxB_Scalar_new(GrB_Scalar *s, GrB_Type ty);
+
+enum GrB_Info GxB_Scalar_wait(GrB_Scalar *s);
+
+enum GrB_Info GrB_Matrix_reduce_BOOL(bool *c, GrB_BinaryOp accum, GrB_Monoid monoid, GrB_Matrix A, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Vector_reduce_BOOL(bool *c, GrB_BinaryOp accum, GrB_Monoid monoid, GrB_Vector A, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Matrix_reduce_INT8(int8_t *c, GrB_BinaryOp accum, GrB_Monoid monoid, GrB_Matrix A, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Vector_reduce_INT8(int8_t *c, GrB_BinaryOp accum, GrB_Monoid monoid, GrB_Vector A, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Matrix_reduce_INT16(int16_t *c, GrB_BinaryOp accum, GrB_Monoid monoid, GrB_Matrix A, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Vector_reduce_INT16(int16_t *c, GrB_BinaryOp accum, GrB_Monoid monoid, GrB_Vector A, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Matrix_reduce_INT32(int32_t *c, GrB_BinaryOp accum, GrB_Monoid monoid, GrB_Matrix A, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Vector_reduce_INT32(int32_t *c, GrB_BinaryOp accum, GrB_Monoid monoid, GrB_Vector A, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Matrix_reduce_INT64(int64_t *c, GrB_BinaryOp accum, GrB_Monoid monoid, GrB_Matrix A, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Vector_reduce_INT64(int64_t *c, GrB_BinaryOp accum, GrB_Monoid monoid, GrB_Vector A, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Matrix_reduce_UINT8(uint8_t *c, GrB_BinaryOp accum, GrB_Monoid monoid, GrB_Matrix A, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Vector_reduce_UINT8(uint8_t *c, GrB_BinaryOp accum, GrB_Monoid monoid, GrB_Vector A, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Matrix_reduce_UINT16(uint16_t *c, GrB_BinaryOp accum, GrB_Monoid monoid, GrB_Matrix A, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Vector_reduce_UINT16(uint16_t *c, GrB_BinaryOp accum, GrB_Monoid monoid, GrB_Vector A, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Matrix_reduce_UINT32(uint32_t *c, GrB_BinaryOp accum, GrB_Monoid monoid, GrB_Matrix A, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Vector_reduce_UINT32(uint32_t *c, GrB_BinaryOp accum, GrB_Monoid monoid, GrB_Vector A, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Matrix_reduce_UINT64(uint64_t *c, GrB_BinaryOp accum, GrB_Monoid monoid, GrB_Matrix A, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Vector_reduce_UINT64(uint64_t *c, GrB_BinaryOp accum, GrB_Monoid monoid, GrB_Vector A, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Matrix_reduce_FP32(float *c, GrB_BinaryOp accum, GrB_Monoid monoid, GrB_Matrix A, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Vector_reduce_FP32(float *c, GrB_BinaryOp accum, GrB_Monoid monoid, GrB_Vector A, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Matrix_reduce_FP64(double *c, GrB_BinaryOp accum, GrB_Monoid monoid, GrB_Matrix A, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Vector_reduce_FP64(double *c, GrB_BinaryOp accum, GrB_Monoid monoid, GrB_Vector A, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Matrix_reduce_FC32(GxB_FC32_t *c, GrB_BinaryOp accum, GrB_Monoid monoid, GrB_Matrix A, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Vector_reduce_FC32(GxB_FC32_t *c, GrB_BinaryOp accum, GrB_Monoid monoid, GrB_Vector A, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Matrix_reduce_FC64(GxB_FC64_t *c, GrB_BinaryOp accum, GrB_Monoid monoid, GrB_Matrix A, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Vector_reduce_FC64(GxB_FC64_t *c, GrB_BinaryOp accum, GrB_Monoid monoid, GrB_Vector A, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Matrix_reduce_UDT(void *c, GrB_BinaryOp accum, GrB_Monoid monoid, GrB_Matrix A, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Matrix_reduce_Monoid_Scalar(GrB_Scalar c, GrB_BinaryOp accum, GrB_Monoid monoid, GrB_Matrix A, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Matrix_reduce_BinaryOp_Scalar(GrB_Scalar c, GrB_BinaryOp accum, GrB_BinaryOp op, GrB_Matrix A, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Vector_reduce_UDT(void *c, GrB_BinaryOp accum, GrB_Monoid monoid, GrB_Vector A, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Vector_reduce_Monoid_Scalar(GrB_Scalar c, GrB_BinaryOp accum, GrB_Monoid monoid, GrB_Vector A, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Vector_reduce_BinaryOp_Scalar(GrB_Scalar c, GrB_BinaryOp accum, GrB_BinaryOp op, GrB_Vector A, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Matrix_select_BOOL(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, GrB_IndexUnaryOp op, GrB_Matrix A, bool y, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Vector_select_BOOL(GrB_Vector C, GrB_Vector Mask, GrB_BinaryOp accum, GrB_IndexUnaryOp op, GrB_Vector A, bool y, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Matrix_select_INT8(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, GrB_IndexUnaryOp op, GrB_Matrix A, int8_t y, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Vector_select_INT8(GrB_Vector C, GrB_Vector Mask, GrB_BinaryOp accum, GrB_IndexUnaryOp op, GrB_Vector A, int8_t y, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Matrix_select_INT16(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, GrB_IndexUnaryOp op, GrB_Matrix A, int16_t y, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Vector_select_INT16(GrB_Vector C, GrB_Vector Mask, GrB_BinaryOp accum, GrB_IndexUnaryOp op, GrB_Vector A, int16_t y, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Matrix_select_INT32(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, GrB_IndexUnaryOp op, GrB_Matrix A, int32_t y, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Vector_select_INT32(GrB_Vector C, GrB_Vector Mask, GrB_BinaryOp accum, GrB_IndexUnaryOp op, GrB_Vector A, int32_t y, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Matrix_select_INT64(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, GrB_IndexUnaryOp op, GrB_Matrix A, int64_t y, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Vector_select_INT64(GrB_Vector C, GrB_Vector Mask, GrB_BinaryOp accum, GrB_IndexUnaryOp op, GrB_Vector A, int64_t y, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Matrix_select_UINT8(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, GrB_IndexUnaryOp op, GrB_Matrix A, uint8_t y, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Vector_select_UINT8(GrB_Vector C, GrB_Vector Mask, GrB_BinaryOp accum, GrB_IndexUnaryOp op, GrB_Vector A, uint8_t y, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Matrix_select_UINT16(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, GrB_IndexUnaryOp op, GrB_Matrix A, uint16_t y, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Vector_select_UINT16(GrB_Vector C, GrB_Vector Mask, GrB_BinaryOp accum, GrB_IndexUnaryOp op, GrB_Vector A, uint16_t y, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Matrix_select_UINT32(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, GrB_IndexUnaryOp op, GrB_Matrix A, uint32_t y, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Vector_select_UINT32(GrB_Vector C, GrB_Vector Mask, GrB_BinaryOp accum, GrB_IndexUnaryOp op, GrB_Vector A, uint32_t y, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Matrix_select_UINT64(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, GrB_IndexUnaryOp op, GrB_Matrix A, uint64_t y, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Vector_select_UINT64(GrB_Vector C, GrB_Vector Mask, GrB_BinaryOp accum, GrB_IndexUnaryOp op, GrB_Vector A, uint64_t y, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Matrix_select_FP32(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, GrB_IndexUnaryOp op, GrB_Matrix A, float y, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Vector_select_FP32(GrB_Vector C, GrB_Vector Mask, GrB_BinaryOp accum, GrB_IndexUnaryOp op, GrB_Vector A, float y, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Matrix_select_FP64(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, GrB_IndexUnaryOp op, GrB_Matrix A, double y, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Vector_select_FP64(GrB_Vector C, GrB_Vector Mask, GrB_BinaryOp accum, GrB_IndexUnaryOp op, GrB_Vector A, double y, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Matrix_select_FC32(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, GrB_IndexUnaryOp op, GrB_Matrix A, GxB_FC32_t y, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Vector_select_FC32(GrB_Vector C, GrB_Vector Mask, GrB_BinaryOp accum, GrB_IndexUnaryOp op, GrB_Vector A, GxB_FC32_t y, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Matrix_select_FC64(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, GrB_IndexUnaryOp op, GrB_Matrix A, GxB_FC64_t y, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Vector_select_FC64(GrB_Vector C, GrB_Vector Mask, GrB_BinaryOp accum, GrB_IndexUnaryOp op, GrB_Vector A, GxB_FC64_t y, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Matrix_select_Scalar(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, GrB_IndexUnaryOp op, GrB_Matrix A, GrB_Scalar y, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Vector_select_Scalar(GrB_Vector C, GrB_Vector Mask, GrB_BinaryOp accum, GrB_IndexUnaryOp op, GrB_Vector A, GrB_Scalar y, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Matrix_select_UDT(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, GrB_IndexUnaryOp op, GrB_Matrix A, const void *y, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Vector_select_UDT(GrB_Vector C, GrB_Vector Mask, GrB_BinaryOp accum, GrB_IndexUnaryOp op, GrB_Vector A, const void *y, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Matrix_select(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, GxB_SelectOp op, GrB_Matrix A, GrB_Scalar thunk, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Vector_select(GrB_Vector C, GrB_Vector Mask, GrB_BinaryOp accum, GxB_SelectOp op, GrB_Vector A, GrB_Scalar thunk, GrB_Descriptor desc);
+
+// `C<Mask> = accum(C, A')`
+enum GrB_Info GrB_transpose(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, GrB_Matrix A, GrB_Descriptor desc);
 
 #ifdef __cplusplus
 }  // extern "C"

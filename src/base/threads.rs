@@ -50,10 +50,19 @@ pub fn force_task_count(tasks: usize) {
 
 /// How many tasks to split `work` steps into.
 pub fn task_count(work: usize) -> usize {
+    tasks_up_to(work, TASKS_PER_THREAD)
+}
+
+/// As [`task_count`], for work whose cost is spread very unevenly.
+pub fn fine_task_count(work: usize) -> usize {
+    tasks_up_to(work, TASKS_PER_THREAD * TASKS_PER_THREAD)
+}
+
+fn tasks_up_to(work: usize, per_thread: usize) -> usize {
     match (FORCED_TASKS.get(), work / WORK_PER_THREAD) {
         (0, 0 | 1) => 1,
         (0, _) if limit() == 1 => 1,
-        (0, worthwhile) => worthwhile.min(limit() * TASKS_PER_THREAD),
+        (0, worthwhile) => worthwhile.min(limit() * per_thread),
         (forced, _) => forced,
     }
 }
@@ -98,11 +107,24 @@ pub fn for_each(tasks: usize, body: impl Fn(usize) + Sync) {
     });
 }
 
-/// The results of `body` for each task, in order.
-pub fn try_map<T: Send>(tasks: usize, body: impl Fn(usize) -> Result<T> + Sync) -> Result<Vec<T>> {
+/// The results of `body` for each task, in order, with one `workspace` per thread.
+pub fn try_map_with<W, T: Send>(
+    tasks: usize,
+    workspace: impl Fn() -> Result<W> + Sync,
+    body: impl Fn(&mut W, usize) -> Result<T> + Sync,
+) -> Result<Vec<T>> {
+    if tasks == 1 {
+        return Ok(vec![body(&mut workspace()?, 0)?]);
+    }
     let results: Vec<Mutex<Option<T>>> = (0..tasks).map(|_| Mutex::new(None)).collect();
-    try_for_each(tasks, |task| body(task).map(|result| *results[task].lock() = Some(result)))?;
+    try_for_each_with(tasks, workspace, |workspace, task| {
+        body(workspace, task).map(|result| *results[task].lock() = Some(result))
+    })?;
     Ok(results.into_iter().filter_map(Mutex::into_inner).collect())
+}
+
+pub fn try_map<T: Send>(tasks: usize, body: impl Fn(usize) -> Result<T> + Sync) -> Result<Vec<T>> {
+    try_map_with(tasks, || Ok(()), |(), task| body(task))
 }
 
 /// Calls `body` on even parts of `0..len`.

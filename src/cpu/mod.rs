@@ -1,6 +1,21 @@
 //! CPU kernels.
 
+pub mod apply;
+pub mod assemble;
+pub mod batch;
 #[cfg(feature = "rocsparse")]
 pub mod bell;
+pub mod build;
+pub mod convert;
+pub mod mask;
+pub mod merge;
 #[cfg(feature = "graphblas")]
 pub mod ops;
+pub mod product;
+pub mod reduce;
+pub mod select;
+pub mod sort;
+pub mod span;
+pub mod transpose;
+pub mod tuples;
+pub mod update;

@@ -2,9 +2,10 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use crate::base::Result;
 use crate::base::allocator::{self, Allocator};
-use crate::base::{Result, settings};
-use crate::ensure;
+use crate::base::settings::{self, BackendChoice};
+use crate::{device, ensure};
 
 static INITIALIZED: AtomicBool = AtomicBool::new(false);
 static BLOCKING: AtomicBool = AtomicBool::new(false);
@@ -13,7 +14,9 @@ static BLOCKING: AtomicBool = AtomicBool::new(false);
 /// As for [`allocator::install`].
 pub unsafe fn init(blocking: bool, allocator: Allocator) -> Result<()> {
     ensure!(!is_initialized(), InvalidValue, "GraphBLAS is already initialised");
-    settings::backend()?;
+    if settings::backend()? != BackendChoice::Auto {
+        device::preferred()?;
+    }
     // SAFETY: passed on to the caller.
     unsafe { allocator::install(allocator) };
     BLOCKING.store(blocking, Ordering::Relaxed);

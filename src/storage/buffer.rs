@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 use super::residents;
 use crate::base::allocator::Allocator;
 use crate::base::{Array, HostBuffer, Result};
-use crate::device::{DeviceBuffer, Gpu};
+use crate::device::{DeviceBuffer, Gpu, Stream};
 use crate::error;
 
 /// Clones share the contents, which change only through [`Buffer::host_mut`].
@@ -61,6 +61,11 @@ impl Buffer {
         self.0.device.lock().is_some()
     }
 
+    /// The stream that may still be computing the array, which then has no host copy.
+    pub fn pending_stream(&self) -> Option<Stream> {
+        if self.is_on_host() { None } else { self.0.device.lock().as_ref().map(|copy| copy.stream()) }
+    }
+
     /// Whether the caller owns the array, and so may change it unseen.
     pub fn is_borrowed(&self) -> bool {
         self.0.host.get().is_some_and(|host| host.owner().is_none())
@@ -76,13 +81,13 @@ impl Buffer {
     }
 
     pub fn device(&self, gpu: &'static Gpu) -> Result<Arc<DeviceBuffer>> {
-        let resident = || self.0.device.lock().clone().filter(|copy| std::ptr::eq(copy.stream().gpu(), gpu));
+        let resident = || self.0.device.lock().clone().filter(|copy| std::ptr::eq(copy.gpu(), gpu));
         if let Some(copy) = resident() {
             return Ok(copy);
         }
         let host = self.host()?;
         let mut slot = self.0.device.lock();
-        if let Some(copy) = slot.clone().filter(|copy| std::ptr::eq(copy.stream().gpu(), gpu)) {
+        if let Some(copy) = slot.clone().filter(|copy| std::ptr::eq(copy.gpu(), gpu)) {
             return Ok(copy);
         }
         let copy = Arc::new(gpu.stream().alloc(self.bytes())?);

@@ -164,6 +164,25 @@ impl Store {
         self.buffers().any(Buffer::is_borrowed)
     }
 
+    /// The same store with copies of its borrowed arrays.
+    pub fn with_own_arrays(&self) -> Result<Self> {
+        let mut store = self.clone();
+        store.buffers_mut().filter(|buffer| buffer.is_borrowed()).try_for_each(|buffer| buffer.host_mut().map(drop))?;
+        Ok(store)
+    }
+
+    pub fn buffers_mut(&mut self) -> impl Iterator<Item = &mut Buffer> {
+        let buffers = match &mut self.pattern {
+            Pattern::Hypersparse { list, offsets, indices, .. } => {
+                [Some(&mut list.buffer), Some(&mut offsets.buffer), Some(&mut indices.buffer)]
+            }
+            Pattern::Sparse { offsets, indices } => [Some(&mut offsets.buffer), Some(&mut indices.buffer), None],
+            Pattern::Bitmap { present } => [Some(present), None, None],
+            Pattern::Full => [None, None, None],
+        };
+        buffers.into_iter().flatten().chain([&mut self.values])
+    }
+
     /// The cached `T`, if there is one.
     pub fn cached<T: Any + Send + Sync>(&self) -> Option<Arc<T>> {
         self.derived.lock().iter().find_map(|data| data.clone().downcast().ok())

@@ -7,12 +7,24 @@ pub mod handles;
 #[macro_use]
 pub mod typed;
 
+pub mod arguments;
+
+pub mod build;
 pub mod constants;
+pub mod descriptors;
+pub mod elements;
 pub mod io;
+pub mod lifecycle;
+pub mod multiply;
+pub mod objects;
 pub mod operators;
 pub mod ops;
+pub mod reduce;
+pub mod select;
 pub mod status;
 
+pub use descriptors::GrB_Descriptor;
+pub use objects::{GrB_Matrix, GrB_Scalar, GrB_Vector};
 pub use status::GrB_Info;
 
 pub type GrB_Index = u64;

@@ -1,0 +1,63 @@
+//! Which places a mask allows, and `T<M>`: the entries of a matrix that it allows.
+
+use super::assemble::{Contents, assemble};
+use super::batch::ABSENT;
+use super::merge::{for_each_common, intersection};
+use super::span::{Cursor, spans};
+use crate::algebra::{Type, TypeCode};
+use crate::base::Result;
+use crate::storage::{Store, View};
+
+#[derive(Clone, Copy)]
+pub struct Mask<'a> {
+    pub view: View<'a>,
+    pub structural: bool,
+    pub complement: bool,
+}
+
+impl Mask<'_> {
+    /// Whether a place is allowed, given the slot of the mask's entry there.
+    #[inline(always)]
+    pub fn allows(&self, entry: Option<usize>) -> bool {
+        entry.is_some_and(|slot| self.is_true(slot)) != self.complement
+    }
+
+    #[inline(always)]
+    pub fn is_true(&self, slot: usize) -> bool {
+        self.structural || is_nonzero(self.view.values.ty, self.view.values.at(slot))
+    }
+}
+
+#[inline]
+pub fn is_nonzero(ty: Type, value: &[u8]) -> bool {
+    match ty.code() {
+        TypeCode::Bool => value[0] != 0,
+        TypeCode::Fp32 | TypeCode::Fc32 => value.as_chunks().0.iter().any(|&part| f32::from_ne_bytes(part) != 0.0),
+        TypeCode::Fp64 | TypeCode::Fc64 => value.as_chunks().0.iter().any(|&part| f64::from_ne_bytes(part) != 0.0),
+        _ => value.iter().any(|&byte| byte != 0),
+    }
+}
+
+/// The entries of `source` that the mask allows, cast to `ty`.
+pub fn restrict(source: &View, mask: &Mask, ty: Type) -> Result<Store> {
+    let contents = Contents::copied(source.values, ty);
+    if !mask.complement {
+        return intersection(source, &mask.view, &contents, &|sink, line, mask_line| {
+            for_each_common(line, mask_line, |minor, slot, mask_slot| {
+                if mask.is_true(mask_slot) {
+                    sink.push(minor, slot, ABSENT);
+                }
+            });
+        });
+    }
+    let spans = spans(&[source])?;
+    assemble(source.shape(), &contents, spans.len(), &|task, sink| {
+        let mut mask_lines = Cursor::new(&mask.view, &spans[task]);
+        for (major, line) in Cursor::new(source, &spans[task]) {
+            let mut mask_line = mask_lines.line_at(major);
+            sink.line(major);
+            let allowed = line.entries().filter(|&(minor, _)| mask.allows(mask_line.seek(minor)));
+            allowed.for_each(|(minor, slot)| sink.push(minor, slot, ABSENT));
+        }
+    })
+}

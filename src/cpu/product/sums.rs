@@ -1,0 +1,208 @@
+//! Lists of sums of products, and the choice of fused loops for a semiring.
+
+use std::marker::PhantomData;
+
+use super::batched::Batched;
+use super::{Method, Problem, dot, saxpy};
+use crate::algebra::ops::{self, Binary, Reduction};
+use crate::algebra::{BinaryOpcode as Op, Bool, Element};
+use crate::base::{Result, reserve};
+use crate::note;
+use crate::storage::{Store, Values};
+
+/// One product `left(i, k) * right(k, j)`, with the slots of its two factors.
+#[derive(Clone, Copy)]
+pub struct Term {
+    pub i: u64,
+    pub k: u64,
+    pub j: u64,
+    pub left: usize,
+    pub right: usize,
+}
+
+/// One task's growing list of sums, numbered in the order they were started.
+pub trait Sums: Send + Sync {
+    /// Makes room for `more` sums, so that starting them cannot fail.
+    fn reserve(&mut self, more: usize) -> Result<()>;
+
+    fn start(&mut self, term: Term);
+
+    fn add(&mut self, sum: usize, term: Term);
+
+    /// Starts a sum of all of `terms`, or of enough to reach a terminal value. False, and no sum, if there are none.
+    fn dot(&mut self, terms: impl Iterator<Item = Term>) -> bool;
+
+    /// Completes any deferred work.
+    fn finish(&mut self) {}
+
+    fn bytes(&self) -> &[u8];
+}
+
+/// For an iso result, whose values need no work.
+struct PatternOnly;
+
+impl Sums for PatternOnly {
+    fn reserve(&mut self, _: usize) -> Result<()> {
+        Ok(())
+    }
+
+    fn start(&mut self, _: Term) {}
+
+    fn add(&mut self, _: usize, _: Term) {}
+
+    #[inline(always)]
+    fn dot(&mut self, mut terms: impl Iterator<Item = Term>) -> bool {
+        terms.next().is_some()
+    }
+
+    fn bytes(&self) -> &[u8] {
+        &[]
+    }
+}
+
+/// Sums under the monoid `Add` of what `multiply` gives, all inlined.
+struct Fused<T, Add, Multiply> {
+    sums: Vec<T>,
+    multiply: Multiply,
+    add: PhantomData<fn(Add)>,
+}
+
+impl<T: Element, Add: Reduction<T>, Multiply: Fn(Term) -> T + Send + Sync> Sums for Fused<T, Add, Multiply> {
+    #[inline]
+    fn reserve(&mut self, more: usize) -> Result<()> {
+        reserve(&mut self.sums, more)
+    }
+
+    #[inline(always)]
+    fn start(&mut self, term: Term) {
+        self.sums.push((self.multiply)(term));
+    }
+
+    #[inline(always)]
+    fn add(&mut self, sum: usize, term: Term) {
+        self.sums[sum] = Add::apply(self.sums[sum], (self.multiply)(term));
+    }
+
+    #[inline(always)]
+    fn dot(&mut self, terms: impl Iterator<Item = Term>) -> bool {
+        let mut products = terms.map(&self.multiply);
+        let Some(mut sum) = products.next() else { return false };
+        // ANY ignores the sum so far, and so its first operand is as good as its last.
+        match Add::TERMINAL {
+            _ if !Add::READS_X => {}
+            None => sum = products.fold(sum, Add::apply),
+            Some(terminal) => {
+                while let Some(product) = (sum != terminal).then(|| products.next()).flatten() {
+                    sum = Add::apply(sum, product);
+                }
+            }
+        }
+        self.sums.push(sum);
+        true
+    }
+
+    fn bytes(&self) -> &[u8] {
+        bytemuck::cast_slice(&self.sums)
+    }
+}
+
+/// An operand's values, read without a branch on whether they are iso.
+#[derive(Clone, Copy)]
+struct Factors<'a, T> {
+    values: &'a [T],
+    slot_mask: usize,
+}
+
+impl<'a, T: Element> Factors<'a, T> {
+    /// `None` if the values need a cast.
+    fn of(values: &Values<'a>) -> Option<Self> {
+        let typed = bytemuck::try_cast_slice(values.bytes).ok().filter(|_| values.ty == T::TYPE)?;
+        Some(Self { values: typed, slot_mask: if values.iso { 0 } else { usize::MAX } })
+    }
+
+    #[inline(always)]
+    fn at(&self, slot: usize) -> T {
+        self.values[slot & self.slot_mask]
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Job<'a>(&'a Problem<'a>, Method);
+
+impl Job<'_> {
+    fn run<S: Sums>(self, new_sums: impl Fn() -> Result<S> + Sync) -> Result<Store> {
+        match self.1 {
+            Method::Dot => dot::multiply(self.0, &new_sums),
+            Method::Saxpy => saxpy::multiply(self.0, &new_sums),
+        }
+    }
+
+    fn fused<T: Element, Add: Reduction<T>>(self, multiply: impl Fn(Term) -> T + Copy + Send + Sync) -> Result<Store> {
+        note!("loop=fused");
+        self.run(|| Ok(Fused::<T, Add, _> { sums: Vec::new(), multiply, add: PhantomData }))
+    }
+
+    /// For a commutative multiplier, to which it is no matter whether the product is flipped.
+    fn both_sides<T: Element, Add: Reduction<T>, Multiply: Binary<T>>(self) -> Option<Result<Store>> {
+        let (left, right) = (Factors::<T>::of(&self.0.left.values)?, Factors::<T>::of(&self.0.right.values)?);
+        Some(self.fused::<T, Add>(move |term| Multiply::apply(left.at(term.left), right.at(term.right))))
+    }
+
+    /// For FIRST and SECOND.
+    fn one_side<T: Element, Add: Reduction<T>>(self) -> Option<Result<Store>> {
+        let Problem { left, right, product, .. } = self.0;
+        let reads_left = (product.semiring.multiply.opcode() == Op::First) != product.flipped;
+        let factors = Factors::<T>::of(if reads_left { &left.values } else { &right.values })?;
+        Some(self.fused::<T, Add>(move |term| factors.at(if reads_left { term.left } else { term.right })))
+    }
+
+    fn count<T: Element>(self) -> Option<Result<Store>>
+    where
+        ops::Plus: Reduction<T>,
+    {
+        Some(self.fused::<T, ops::Plus>(|_| T::ONE))
+    }
+
+    /// For FIRSTJ and SECONDI, which both give `k`.
+    fn inner_index<T: Element, Add: Reduction<T>>(self) -> Option<Result<Store>> {
+        Some(self.fused::<T, Add>(|term| T::from_unsigned(term.k)))
+    }
+
+    /// Each fused loop costs build time and size, so they are kept to what graph algorithms spend their time in.
+    fn run_fused(self) -> Option<Result<Store>> {
+        let semiring = &self.0.product.semiring;
+        macro_rules! on_types {
+            ($($t:ty),* => $run:expr) => {
+                match semiring.multiply.named_type() {
+                    $(ty if ty == <$t>::TYPE => {
+                        type T = $t;
+                        $run
+                    })*
+                    _ => None,
+                }
+            };
+        }
+        match (semiring.add.op.opcode(), semiring.multiply.opcode()) {
+            (Op::Plus, Op::Times) => on_types!(f32, f64, i64 => self.both_sides::<T, ops::Plus, ops::Times>()),
+            (Op::Min, Op::Plus) => on_types!(f32, f64, i32, i64 => self.both_sides::<T, ops::Min, ops::Plus>()),
+            (Op::Lor, Op::Land) => on_types!(Bool => self.both_sides::<T, ops::Lor, ops::Land>()),
+            (Op::Plus, Op::First | Op::Second) => on_types!(f32, f64 => self.one_side::<T, ops::Plus>()),
+            (Op::Min, Op::First | Op::Second) => on_types!(u32, u64, i64 => self.one_side::<T, ops::Min>()),
+            (Op::Plus, Op::Pair) => on_types!(i64, u64, u32, f64 => self.count::<T>()),
+            (Op::Any, Op::Secondi | Op::Firstj) => on_types!(i32, i64 => self.inner_index::<T, ops::Any>()),
+            _ => None,
+        }
+    }
+}
+
+pub fn run_with_best_sums(problem: &Problem, method: Method) -> Result<Store> {
+    let job = Job(problem, method);
+    if problem.product.iso.is_some() {
+        note!("loop=pattern");
+        return job.run(|| Ok(PatternOnly));
+    }
+    job.run_fused().unwrap_or_else(|| {
+        note!("loop=batched");
+        job.run(|| Batched::new(problem))
+    })
+}

@@ -1,0 +1,171 @@
+//! Sorting tuples by place: one parallel pass into buckets, then a sort of each bucket in cache.
+
+use std::ops::Range;
+
+use bytemuck::{Pod, Zeroable};
+
+use crate::base::{Array, Result, SharedSlice, threads};
+
+/// Records a bucket holds, on average.
+const BUCKET: usize = 1 << 13;
+const MOST_BUCKETS: usize = 1 << 12;
+
+/// The places of `len` tuples, in order, each with its tuple's position. Equal places keep the order of their tuples.
+pub struct SortedPlaces {
+    layout: Layout,
+    records: Records,
+}
+
+/// The narrowest record that holds a place and a position sorts the fastest.
+enum Records {
+    Packed64(Array<u64>),
+    Packed128(Array<[u64; 2]>),
+    Unpacked(Array<Unpacked>),
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+struct Unpacked([u64; 3]);
+
+#[derive(Clone, Copy)]
+struct Layout {
+    /// The least major and minor, which records leave out.
+    origin: (u64, u64),
+    minor_bits: u32,
+    position_bits: u32,
+    place_bits: u32,
+}
+
+impl Layout {
+    #[inline(always)]
+    fn key(&self, (major, minor): (u64, u64)) -> u128 {
+        u128::from(major - self.origin.0) << self.minor_bits | u128::from(minor - self.origin.1)
+    }
+
+    #[inline(always)]
+    fn place(&self, key: u128) -> (u64, u64) {
+        (self.origin.0 + (key >> self.minor_bits) as u64, self.origin.1 + (key as u64 & ((1 << self.minor_bits) - 1)))
+    }
+}
+
+trait Record: Pod + Send + Sync {
+    type Order: Ord;
+
+    fn pack(key: u128, position: usize, position_bits: u32) -> Self;
+    fn unpack(self, position_bits: u32) -> (u128, usize);
+    fn order(&self) -> Self::Order;
+}
+
+impl Record for u64 {
+    type Order = Self;
+
+    fn pack(key: u128, position: usize, position_bits: u32) -> Self {
+        (key as u64) << position_bits | position as u64
+    }
+
+    fn unpack(self, position_bits: u32) -> (u128, usize) {
+        ((self >> position_bits).into(), (self & ((1 << position_bits) - 1)) as usize)
+    }
+
+    fn order(&self) -> Self {
+        *self
+    }
+}
+
+impl Record for [u64; 2] {
+    type Order = u128;
+
+    fn pack(key: u128, position: usize, position_bits: u32) -> Self {
+        bytemuck::cast(key << position_bits | position as u128)
+    }
+
+    fn unpack(self, position_bits: u32) -> (u128, usize) {
+        (self.order() >> position_bits, self.order() as usize & ((1 << position_bits) - 1))
+    }
+
+    fn order(&self) -> u128 {
+        bytemuck::cast(*self)
+    }
+}
+
+impl Record for Unpacked {
+    type Order = [u64; 3];
+
+    fn pack(key: u128, position: usize, _: u32) -> Self {
+        Self([(key >> 64) as u64, key as u64, position as u64])
+    }
+
+    fn unpack(self, _: u32) -> (u128, usize) {
+        (u128::from(self.0[0]) << 64 | u128::from(self.0[1]), self.0[2] as usize)
+    }
+
+    fn order(&self) -> [u64; 3] {
+        self.0
+    }
+}
+
+impl SortedPlaces {
+    /// Every place must lie between `least` and `greatest` in both its major and its minor.
+    pub fn new(
+        len: usize,
+        place: impl Fn(usize) -> (u64, u64) + Sync,
+        least: (u64, u64),
+        greatest: (u64, u64),
+    ) -> Result<Self> {
+        let bits = |largest: u64| u64::BITS - largest.leading_zeros();
+        let (minor_bits, position_bits) = (bits(greatest.1 - least.1), bits(len as u64));
+        let place_bits = bits(greatest.0 - least.0) + minor_bits;
+        let layout = Layout { origin: least, minor_bits, position_bits, place_bits };
+        let key = |position| layout.key(place(position));
+        let records = match place_bits + position_bits {
+            0..=64 => Records::Packed64(sort(len, &layout, key)?),
+            65..=128 => Records::Packed128(sort(len, &layout, key)?),
+            _ => Records::Unpacked(sort(len, &layout, key)?),
+        };
+        Ok(Self { layout, records })
+    }
+
+    /// The place of rank `rank`, and its tuple's position.
+    #[inline(always)]
+    pub fn get(&self, rank: usize) -> ((u64, u64), usize) {
+        let bits = self.layout.position_bits;
+        let (key, position) = match &self.records {
+            Records::Packed64(records) => records[rank].unpack(bits),
+            Records::Packed128(records) => records[rank].unpack(bits),
+            Records::Unpacked(records) => records[rank].unpack(bits),
+        };
+        (self.layout.place(key), position)
+    }
+}
+
+fn sort<R: Record>(len: usize, layout: &Layout, key: impl Fn(usize) -> u128 + Sync) -> Result<Array<R>> {
+    let tasks = threads::task_count(len * 8).min(2 * threads::limit());
+    let bucket_bits = (len / BUCKET).max(tasks).min(MOST_BUCKETS).ilog2().min(layout.place_bits);
+    let bucket_of = |key: u128| (key >> (layout.place_bits - bucket_bits)) as usize;
+    let share = |task| threads::share(len, task, tasks);
+    let mut cursors = threads::try_map(tasks, |task| {
+        let mut counts = vec![0; 1 << bucket_bits];
+        share(task).for_each(|position| counts[bucket_of(key(position))] += 1);
+        Ok(counts)
+    })?;
+    let mut next = 0;
+    let mut claim = |count: &mut usize| next += std::mem::replace(count, next);
+    (0..1 << bucket_bits).for_each(|bucket| cursors.iter_mut().for_each(|counts| claim(&mut counts[bucket])));
+
+    let mut records = Array::<R>::workspace(len)?;
+    let shared = SharedSlice::new(&mut records);
+    threads::for_each(tasks, |task| {
+        let mut cursors = cursors[task].clone();
+        for position in share(task) {
+            let (key, bits) = (key(position), layout.position_bits);
+            let cursor = &mut cursors[bucket_of(key)];
+            // SAFETY: the counts give each task its own positions in each bucket.
+            unsafe { shared.set(*cursor, R::pack(key, position, bits)) };
+            *cursor += 1;
+        }
+    });
+    let bucket = |at: usize| -> Range<usize> { cursors[0][at]..cursors[0].get(at + 1).copied().unwrap_or(len) };
+    // SAFETY: the buckets are disjoint.
+    threads::for_each(1 << bucket_bits, |at| unsafe { shared.part(bucket(at)) }.sort_unstable_by_key(R::order));
+    Ok(records)
+}

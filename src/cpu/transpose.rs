@@ -1,0 +1,127 @@
+//! `t(j, i) = a(i, j)`: the same matrix with majors and minors exchanged.
+
+use super::batch::{bytes_of, gather, move_values};
+use super::build::{Duplicates, Tuples, build};
+use super::convert::to_format;
+use super::tuples;
+use crate::base::{Array, Result, SharedSlice, threads};
+use crate::storage::{Buffer, Format, IndexArray, IndexSlice, Indices, Orientation, Pattern, Store, View, Width};
+
+/// The side of a dense tile, whose lines stay in cache while it is copied.
+const TILE: usize = 32;
+/// Counting by minor pays while there are at most this many minors an entry.
+const MINORS_PER_ENTRY: u64 = 8;
+
+pub fn transpose(store: &Store) -> Result<Store> {
+    let shape = (store.minors, store.majors);
+    if store.is_dense() {
+        return transpose_dense(store);
+    }
+    match store.nvals {
+        0 => Store::empty(store.ty, shape),
+        _ if store.is_complete() => transpose_dense(&to_format(store, Format::Full)?),
+        nvals if store.minors / MINORS_PER_ENTRY <= nvals => transpose_by_counting(store),
+        _ => transpose_by_sorting(&store.view()?),
+    }
+}
+
+fn transpose_dense(store: &Store) -> Result<Store> {
+    let (majors, minors) = (store.majors as usize, store.minors as usize);
+    let exchange = |source: &Buffer, size: usize| -> Result<Buffer> {
+        if majors <= 1 || minors <= 1 {
+            return Ok(source.clone());
+        }
+        let (source, mut target) = (source.host()?.as_slice(), Array::new(majors * minors * size)?);
+        let (shared, across) = (SharedSlice::new(&mut target), majors.div_ceil(TILE));
+        let (tiles, tasks) = (across * minors.div_ceil(TILE), threads::task_count(majors * minors));
+        threads::for_each(tasks, |task| {
+            for tile in threads::share(tiles, task, tasks) {
+                let (first_major, first_minor) = (tile % across * TILE, tile / across * TILE);
+                let tile_majors = first_major..majors.min(first_major + TILE);
+                for minor in first_minor..minors.min(first_minor + TILE) {
+                    let first = minor * majors + first_major;
+                    // SAFETY: the tiles are disjoint.
+                    let run = unsafe { shared.part(first * size..(first + tile_majors.len()) * size) };
+                    move_values(size, run, source, tile_majors.clone().map(|major| major * minors + minor).enumerate());
+                }
+            }
+        });
+        Ok(target.into())
+    };
+    let pattern = match &store.pattern {
+        Pattern::Bitmap { present } => Pattern::Bitmap { present: exchange(present, 1)? },
+        _ => Pattern::Full,
+    };
+    let values = if store.iso { store.values.clone() } else { exchange(&store.values, store.ty.size())? };
+    Ok(Store::new(store.ty, (store.minors, store.majors), store.nvals, pattern, values, store.iso))
+}
+
+fn transpose_by_counting(store: &Store) -> Result<Store> {
+    let (view, ty) = (store.view()?, store.ty);
+    let (minors, slots) = (view.minors as usize, view.slots);
+    // Each task has a counter for each minor, and all of those together stay below the size of the result.
+    let tasks = threads::task_count(slots * 4).min(threads::limit().max(2)).min(slots / minors / 2 + 1);
+    let entries = |task| view.lines_in(threads::share(slots, task, tasks));
+    let mut cursors = Array::<usize>::scratch(tasks * minors)?;
+    let shared_cursors = SharedSlice::new(&mut cursors);
+    // SAFETY: in the first and last pass each task has its own counters; between them each minor has one task.
+    let own_cursors = |task: usize| unsafe { shared_cursors.part(task * minors..(task + 1) * minors) };
+    threads::for_each(tasks, |task| {
+        let counts = own_cursors(task);
+        entries(task).for_each(|(_, line)| line.entries().for_each(|(minor, _)| counts[minor as usize] += 1));
+    });
+    let offsets = counts_to_cursors(shared_cursors, tasks, minors, slots)?;
+
+    let mut indices = IndexArray::new(slots, Width::holding(view.majors))?;
+    let mut values = if store.iso { None } else { Some(Array::<u8>::new(slots * ty.size())?) };
+    let (shared_indices, shared_values) = (indices.shared(), values.as_deref_mut().map(SharedSlice::new));
+    threads::for_each(tasks, |task| {
+        let cursors = own_cursors(task);
+        for (major, line) in entries(task) {
+            line.entries().for_each(|(minor, slot)| {
+                let target = cursors[minor as usize];
+                cursors[minor as usize] += 1;
+                // SAFETY: the counts give each task its own slots in each line of the result.
+                unsafe {
+                    shared_indices.set(target, major);
+                    if let Some(values) = shared_values {
+                        gather(ty.size(), values.part(bytes_of(target..target + 1, ty)), view.values.bytes, &[slot]);
+                    }
+                }
+            });
+        }
+    });
+    let values = values.map_or_else(|| store.values.clone(), Buffer::from);
+    let pattern = Pattern::Sparse { offsets, indices: indices.into() };
+    Ok(Store::new(ty, (view.minors, view.majors), view.nvals, pattern, values, store.iso))
+}
+
+/// Turns each task's count of each minor into its first slot in the result, and gives the result's offsets.
+fn counts_to_cursors(counts: SharedSlice<usize>, tasks: usize, minors: usize, slots: usize) -> Result<Indices> {
+    let parts = threads::task_count(tasks * minors);
+    let counters = |part| {
+        let own = threads::share(minors, part, parts);
+        // SAFETY: the parts have disjoint minors.
+        (0..tasks).map(move |task| unsafe { counts.part(task * minors + own.start..task * minors + own.end) })
+    };
+    let totals = threads::try_map(parts, |part| Ok(counters(part).map(|counts| counts.iter().sum::<usize>()).sum()))?;
+    let mut offsets = IndexArray::new(minors + 1, Width::holding(slots as u64))?;
+    offsets.set(minors, slots as u64);
+    let shared = offsets.shared();
+    threads::for_each(parts, |part| {
+        let (mut next, mut counters): (usize, Vec<_>) = (totals[..part].iter().sum(), counters(part).collect());
+        for (at, minor) in threads::share(minors, part, parts).enumerate() {
+            // SAFETY: as above.
+            unsafe { shared.set(minor, next as u64) };
+            counters.iter_mut().for_each(|counts| next += std::mem::replace(&mut counts[at], next));
+        }
+    });
+    Ok(offsets.into())
+}
+
+fn transpose_by_sorting(view: &View) -> Result<Store> {
+    let mut majors = Array::workspace(view.slots)?;
+    tuples::extract(view, Some(&mut majors), None, None)?;
+    let tuples = Tuples { majors: view.indices, minors: IndexSlice::Wide(&majors), values: view.values };
+    build((view.minors, view.majors), Orientation::ByRow, &tuples, Duplicates::KeepLast, view.values.ty)
+}

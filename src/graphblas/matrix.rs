@@ -1,0 +1,187 @@
+//! The object behind `GrB_Matrix`, `GrB_Vector` (one column) and `GrB_Scalar` (one place).
+
+use std::sync::Arc;
+
+use parking_lot::{Mutex, MutexGuard};
+
+use super::format::{DEFAULTS, Policy};
+use super::header::{Header, Kind, Object};
+use super::operand::Operand;
+use super::operators::TypeObject;
+use super::pending::Pending;
+use super::placement;
+use crate::algebra::Type;
+use crate::base::Result;
+use crate::ensure;
+use crate::storage::{Orientation, Store};
+
+pub const MAX_DIMENSION: u64 = 1 << 60;
+
+#[repr(C)]
+pub struct Matrix {
+    pub header: Header,
+    state: Mutex<State>,
+}
+
+// SAFETY: the struct is `repr(C)` and starts with such a header.
+unsafe impl Object for Matrix {
+    const KIND: Kind = Kind::Matrix;
+}
+
+/// Settings that the caller can read back, and that change no result.
+#[derive(Clone, Copy, Default)]
+pub struct Hints {
+    pub row_index_bits: i32,
+    pub column_index_bits: i32,
+    pub offset_bits: i32,
+    pub no_hyper_hash: bool,
+    pub header_arena: i32,
+    pub data_arena: i32,
+}
+
+/// What the object's lock guards. Operations hold it only to take a snapshot or to put in a result.
+pub struct State {
+    /// The caller keeps a type alive for as long as its matrices.
+    pub type_object: &'static TypeObject,
+    pub policy: Policy,
+    pub hints: Hints,
+    pub(super) contents: Operand,
+    pub(super) pending: Pending,
+}
+
+pub fn require_valid_shape((rows, cols): (u64, u64)) -> Result<()> {
+    ensure!(rows.max(cols) <= MAX_DIMENSION, InvalidValue, "a matrix of {rows} by {cols} exceeds the limit of 2^60");
+    Ok(())
+}
+
+impl Matrix {
+    /// An empty matrix of `shape` rows and columns.
+    pub fn new(type_object: &'static TypeObject, shape: (u64, u64)) -> Result<Self> {
+        require_valid_shape(shape)?;
+        let orientation = DEFAULTS.read().orientation_for(shape);
+        let store = Store::empty(*type_object.get(), orientation.order(shape))?;
+        Ok(Self::holding(type_object, Operand::new(store, orientation)))
+    }
+
+    /// A matrix with exactly these contents, and the default settings.
+    pub fn holding(type_object: &'static TypeObject, contents: Operand) -> Self {
+        let policy = DEFAULTS.read().policy_for(contents.shape());
+        let state = State { type_object, policy, hints: Hints::default(), contents, pending: Pending::default() };
+        Self { header: Header::new(Kind::Matrix), state: Mutex::new(state) }
+    }
+
+    /// The copy shares the arrays until either changes.
+    pub fn duplicate(&self) -> Result<Self> {
+        let mut state = self.lock();
+        let Operand { store, orientation } = state.finished()?.clone();
+        let mut copy = Self::holding(state.type_object, Operand { store: without_borrowing(store)?, orientation });
+        (copy.state.get_mut().policy, copy.state.get_mut().hints) = (state.policy, state.hints);
+        copy.header.set_user_name(self.header.user_name().as_deref());
+        Ok(copy)
+    }
+
+    #[inline]
+    pub fn lock(&self) -> MutexGuard<'_, State> {
+        self.state.lock()
+    }
+
+    /// The finished contents. An operation takes its inputs' snapshots first, so its output may be one of them.
+    pub fn snapshot(&self) -> Result<Operand> {
+        self.lock().finished().cloned()
+    }
+
+    /// Rows and columns.
+    pub fn shape(&self) -> (u64, u64) {
+        self.lock().shape()
+    }
+
+    pub fn ty(&self) -> Type {
+        self.lock().ty()
+    }
+
+    /// Finishes all deferred work, on the host and on the GPU.
+    pub fn wait(&self) -> Result<()> {
+        let contents = self.snapshot()?;
+        placement::wait_for(&contents.store)
+    }
+}
+
+impl State {
+    pub fn shape(&self) -> (u64, u64) {
+        self.contents.shape()
+    }
+
+    pub fn ty(&self) -> Type {
+        self.contents.ty()
+    }
+
+    pub fn orientation(&self) -> Orientation {
+        self.contents.orientation
+    }
+
+    pub fn has_pending_work(&self) -> bool {
+        !self.pending.is_empty()
+    }
+
+    /// The contents, with pending changes merged in.
+    #[inline]
+    pub fn finished(&mut self) -> Result<&Operand> {
+        if self.has_pending_work() {
+            let merged = self.pending.merged_into(&self.contents.store)?;
+            self.set_store(Arc::new(merged))?;
+        }
+        Ok(&self.contents)
+    }
+
+    /// The finished contents in the policy's format, which a result on the GPU is not given until someone asks.
+    pub fn conformed(&mut self) -> Result<&Operand> {
+        let store = self.finished()?.store.clone();
+        self.contents.store = self.policy.conform(store)?;
+        Ok(&self.contents)
+    }
+
+    /// Replaces the entries with those of a store in this matrix's orientation, and picks the format.
+    pub fn set_store(&mut self, store: Arc<Store>) -> Result<()> {
+        let store = without_borrowing(store)?;
+        let stays = !store.is_on_host() && self.policy.allows(store.format(), &store);
+        let store = if stays { store } else { self.policy.conform(store)? };
+        self.set_contents(Operand { store, orientation: self.orientation() });
+        Ok(())
+    }
+
+    /// Replaces the contents as they are, whatever their shape, format and owner. Their type must be `type_object`'s.
+    pub fn set_contents(&mut self, contents: Operand) -> Operand {
+        if self.has_pending_work() {
+            self.pending = Pending::default();
+        }
+        std::mem::replace(&mut self.contents, contents)
+    }
+
+    /// The finished store, to change in place. Follow with [`Self::conformed`].
+    pub fn edit(&mut self) -> Result<&mut Store> {
+        self.finished()?;
+        Ok(Store::edit(&mut self.contents.store))
+    }
+
+    pub fn set_orientation(&mut self, orientation: Orientation) -> Result<()> {
+        if orientation != self.orientation() {
+            let store = self.finished()?.clone().into_oriented(orientation)?;
+            self.contents = Operand { store: self.policy.conform(without_borrowing(store)?)?, orientation };
+        }
+        Ok(())
+    }
+
+    pub fn clear(&mut self) -> Result<()> {
+        self.set_store(Arc::new(Store::empty(self.ty(), self.contents.store.shape())?))
+    }
+
+    pub fn require_writable(&self) -> Result<()> {
+        ensure!(!self.contents.store.is_borrowed(), OutputIsReadonly, "the output has read-only arrays");
+        Ok(())
+    }
+}
+
+/// A result may share arrays with its inputs, but not those that the caller can change or free.
+fn without_borrowing(store: Arc<Store>) -> Result<Arc<Store>> {
+    if store.is_borrowed() { store.with_own_arrays().map(Arc::new) } else { Ok(store) }
+}

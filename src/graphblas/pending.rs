@@ -1,0 +1,114 @@
+//! Single-element changes that wait to be merged into a sparse store, so that each costs amortised constant time.
+
+use std::collections::HashMap;
+
+use crate::algebra::{Type, Value};
+use crate::base::{Result, reserve};
+use crate::cpu::build::{Duplicates, Tuples, build, uniform_value};
+use crate::cpu::mask::{Mask, restrict};
+use crate::cpu::update::Update;
+use crate::error;
+use crate::storage::{IndexSlice, Orientation, Store, Values, View};
+
+/// A log of changes, of which the last one at each place counts.
+#[derive(Default)]
+pub struct Pending {
+    majors: Vec<u64>,
+    minors: Vec<u64>,
+    /// 1 where the change sets an entry, 0 where it removes one.
+    sets: Vec<u8>,
+    values: Vec<u8>,
+    has_removals: bool,
+    /// The last change at each place, among the first `indexed`. Built only for callers that read between changes.
+    latest: HashMap<(u64, u64), usize>,
+    indexed: usize,
+    /// How the first `indexed` changes alter the number of entries.
+    gained: i64,
+}
+
+impl Pending {
+    pub fn len(&self) -> usize {
+        self.sets.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.sets.is_empty()
+    }
+
+    pub fn has_removals(&self) -> bool {
+        self.has_removals
+    }
+
+    /// How many changes a look-up would first have to index.
+    pub fn unindexed(&self) -> usize {
+        self.len() - self.indexed
+    }
+
+    /// Logs a new value at a place, or with `set` false its removal.
+    pub fn push(&mut self, (major, minor): (u64, u64), value: &[u8], set: bool) -> Result<()> {
+        reserve(&mut self.majors, 1)?;
+        reserve(&mut self.minors, 1)?;
+        reserve(&mut self.sets, 1)?;
+        reserve(&mut self.values, value.len())?;
+        self.majors.push(major);
+        self.minors.push(minor);
+        self.sets.push(set.into());
+        self.values.extend_from_slice(value);
+        self.has_removals |= !set;
+        Ok(())
+    }
+
+    /// The entry at a place once the changes are made to `base`.
+    pub fn get(&mut self, base: &View, place: (u64, u64)) -> Result<Option<Value>> {
+        self.index(base)?;
+        Ok(match self.latest.get(&place) {
+            Some(&change) => (self.sets[change] != 0).then(|| self.values(base.values.ty).value(change)),
+            None => base.find(place.0, place.1).map(|slot| base.values.value(slot)),
+        })
+    }
+
+    pub fn nvals(&mut self, base: &View) -> Result<u64> {
+        self.index(base)?;
+        Ok(base.nvals.wrapping_add_signed(self.gained))
+    }
+
+    fn index(&mut self, base: &View) -> Result<()> {
+        let more = self.unindexed();
+        self.latest.try_reserve(more).map_err(|_| error!(OutOfMemory, "out of memory: cannot index {more} changes"))?;
+        for change in self.indexed..self.len() {
+            let (major, minor) = (self.majors[change], self.minors[change]);
+            let was_present = match self.latest.insert((major, minor), change) {
+                Some(earlier) => self.sets[earlier] != 0,
+                None => base.find(major, minor).is_some(),
+            };
+            self.gained += i64::from(self.sets[change]) - i64::from(was_present);
+        }
+        self.indexed = self.len();
+        Ok(())
+    }
+
+    fn values(&self, ty: Type) -> Values<'_> {
+        Values { ty, bytes: &self.values, iso: false }
+    }
+
+    /// `base` with the changes made.
+    pub fn merged_into(&self, base: &Store) -> Result<Store> {
+        let orientation = Orientation::ByRow;
+        let last_of = |values: Values| {
+            let (majors, minors) = (Some(IndexSlice::Wide(&self.majors)), IndexSlice::Wide(&self.minors));
+            build(base.shape(), orientation, &Tuples { majors, minors, values }, Duplicates::KeepLast, values.ty)
+        };
+        let values = self.values(base.ty);
+        let mut new = last_of(Values { iso: uniform_value(&values).is_some(), ..values })?;
+        if base.nvals == 0 && !self.has_removals {
+            return Ok(new);
+        }
+        let changes = last_of(Values { ty: Type::BOOL, bytes: &self.sets, iso: !self.has_removals })?;
+        let set = Mask { view: changes.view()?, structural: false, complement: false };
+        if self.has_removals {
+            new = restrict(&new.view()?, &set, base.ty)?;
+        }
+        let changed = Some(Mask { structural: true, ..set });
+        Update { result: new.view()?, mask: changed, accum: None, replace: false, orientation }.merged(&base.view()?)
+    }
+}
