@@ -373,25 +373,25 @@ typedef struct GB_Descriptor_opaque *GrB_Descriptor;
 
 typedef struct GB_Type_opaque *GrB_Type;
 
-typedef struct GB_Monoid_opaque *GrB_Monoid;
-
-typedef struct GB_IndexUnaryOp_opaque *GrB_IndexUnaryOp;
-
-typedef struct GB_SelectOp_opaque *GxB_SelectOp;
-
 typedef struct GB_UnaryOp_opaque *GrB_UnaryOp;
-
-typedef int GrB_Field;
-
-typedef struct GB_IndexBinaryOp_opaque *GxB_IndexBinaryOp;
 
 typedef void (*GxB_unary_function)(void *z, const void *x);
 
-typedef void (*GxB_binary_function)(void *z, const void *x, const void *y);
+typedef struct GB_IndexUnaryOp_opaque *GrB_IndexUnaryOp;
 
 typedef void (*GxB_index_unary_function)(void *z, const void *x, GrB_Index i, GrB_Index j, const void *y);
 
+typedef void (*GxB_binary_function)(void *z, const void *x, const void *y);
+
+typedef struct GB_IndexBinaryOp_opaque *GxB_IndexBinaryOp;
+
 typedef void (*GxB_index_binary_function)(void *z, const void *x, GrB_Index ix, GrB_Index jx, const void *y, GrB_Index iy, GrB_Index jy, const void *theta);
+
+typedef struct GB_Monoid_opaque *GrB_Monoid;
+
+typedef struct GB_SelectOp_opaque *GxB_SelectOp;
+
+typedef int GrB_Field;
 
 typedef int64_t (*GxB_print_function)(char *string, size_t string_len, const void *value, int verbose);
 
@@ -6103,6 +6103,385 @@ enum GrB_Info GrB_Scalar_new(GrB_Scalar *s, GrB_Type ty);
 enum GrB_Info GxB_Scalar_new(GrB_Scalar *s, GrB_Type ty);
 
 enum GrB_Info GxB_Scalar_wait(GrB_Scalar *s);
+
+enum GrB_Info GrB_Type_new(GrB_Type *ty, size_t size);
+
+enum GrB_Info GxB_Type_new(GrB_Type *ty, size_t size, const char *name, const char *definition);
+
+enum GrB_Info GxB_Type_new_arena(GrB_Type *ty, size_t size, const char *name, const char *definition, int arena);
+
+enum GrB_Info GrB_UnaryOp_new(GrB_UnaryOp *op, GxB_unary_function function, GrB_Type ztype, GrB_Type xtype);
+
+enum GrB_Info GxB_UnaryOp_new(GrB_UnaryOp *op, GxB_unary_function function, GrB_Type ztype, GrB_Type xtype, const char *name, const char *definition);
+
+enum GrB_Info GxB_UnaryOp_new_arena(GrB_UnaryOp *op, GxB_unary_function function, GrB_Type ztype, GrB_Type xtype, const char *name, const char *definition, int arena);
+
+enum GrB_Info GrB_IndexUnaryOp_new(GrB_IndexUnaryOp *op, GxB_index_unary_function function, GrB_Type ztype, GrB_Type xtype, GrB_Type ytype);
+
+enum GrB_Info GxB_IndexUnaryOp_new(GrB_IndexUnaryOp *op, GxB_index_unary_function function, GrB_Type ztype, GrB_Type xtype, GrB_Type ytype, const char *name, const char *definition);
+
+enum GrB_Info GxB_IndexUnaryOp_new_arena(GrB_IndexUnaryOp *op, GxB_index_unary_function function, GrB_Type ztype, GrB_Type xtype, GrB_Type ytype, const char *name, const char *definition, int arena);
+
+enum GrB_Info GrB_BinaryOp_new(GrB_BinaryOp *op, GxB_binary_function function, GrB_Type ztype, GrB_Type xtype, GrB_Type ytype);
+
+enum GrB_Info GxB_BinaryOp_new(GrB_BinaryOp *op, GxB_binary_function function, GrB_Type ztype, GrB_Type xtype, GrB_Type ytype, const char *name, const char *definition);
+
+enum GrB_Info GxB_BinaryOp_new_arena(GrB_BinaryOp *op, GxB_binary_function function, GrB_Type ztype, GrB_Type xtype, GrB_Type ytype, const char *name, const char *definition, int arena);
+
+enum GrB_Info GxB_IndexBinaryOp_new(GxB_IndexBinaryOp *op, GxB_index_binary_function function, GrB_Type ztype, GrB_Type xtype, GrB_Type ytype, GrB_Type theta_type, const char *name, const char *definition);
+
+enum GrB_Info GxB_IndexBinaryOp_new_arena(GxB_IndexBinaryOp *op, GxB_index_binary_function function, GrB_Type ztype, GrB_Type xtype, GrB_Type ytype, GrB_Type theta_type, const char *name, const char *definition, int arena);
+
+enum GrB_Info GxB_BinaryOp_new_IndexOp(GrB_BinaryOp *op, GxB_IndexBinaryOp index_op, GrB_Scalar theta);
+
+enum GrB_Info GxB_BinaryOp_new_IndexOp_arena(GrB_BinaryOp *op, GxB_IndexBinaryOp index_op, GrB_Scalar theta, int arena);
+
+enum GrB_Info GrB_Semiring_new(GrB_Semiring *semiring, GrB_Monoid add, GrB_BinaryOp multiply);
+
+enum GrB_Info GxB_Semiring_new_arena(GrB_Semiring *semiring, GrB_Monoid add, GrB_BinaryOp multiply, int arena);
+
+enum GrB_Info GrB_Monoid_new_BOOL(GrB_Monoid *monoid, GrB_BinaryOp op, bool identity);
+
+enum GrB_Info GxB_Monoid_new_arena_BOOL(GrB_Monoid *monoid, GrB_BinaryOp op, bool identity, int arena);
+
+enum GrB_Info GxB_Monoid_terminal_new_BOOL(GrB_Monoid *monoid, GrB_BinaryOp op, bool identity, bool terminal);
+
+enum GrB_Info GxB_Monoid_terminal_new_arena_BOOL(GrB_Monoid *monoid, GrB_BinaryOp op, bool identity, bool terminal, int arena);
+
+enum GrB_Info GrB_Monoid_new_INT8(GrB_Monoid *monoid, GrB_BinaryOp op, int8_t identity);
+
+enum GrB_Info GxB_Monoid_new_arena_INT8(GrB_Monoid *monoid, GrB_BinaryOp op, int8_t identity, int arena);
+
+enum GrB_Info GxB_Monoid_terminal_new_INT8(GrB_Monoid *monoid, GrB_BinaryOp op, int8_t identity, int8_t terminal);
+
+enum GrB_Info GxB_Monoid_terminal_new_arena_INT8(GrB_Monoid *monoid, GrB_BinaryOp op, int8_t identity, int8_t terminal, int arena);
+
+enum GrB_Info GrB_Monoid_new_INT16(GrB_Monoid *monoid, GrB_BinaryOp op, int16_t identity);
+
+enum GrB_Info GxB_Monoid_new_arena_INT16(GrB_Monoid *monoid, GrB_BinaryOp op, int16_t identity, int arena);
+
+enum GrB_Info GxB_Monoid_terminal_new_INT16(GrB_Monoid *monoid, GrB_BinaryOp op, int16_t identity, int16_t terminal);
+
+enum GrB_Info GxB_Monoid_terminal_new_arena_INT16(GrB_Monoid *monoid, GrB_BinaryOp op, int16_t identity, int16_t terminal, int arena);
+
+enum GrB_Info GrB_Monoid_new_INT32(GrB_Monoid *monoid, GrB_BinaryOp op, int32_t identity);
+
+enum GrB_Info GxB_Monoid_new_arena_INT32(GrB_Monoid *monoid, GrB_BinaryOp op, int32_t identity, int arena);
+
+enum GrB_Info GxB_Monoid_terminal_new_INT32(GrB_Monoid *monoid, GrB_BinaryOp op, int32_t identity, int32_t terminal);
+
+enum GrB_Info GxB_Monoid_terminal_new_arena_INT32(GrB_Monoid *monoid, GrB_BinaryOp op, int32_t identity, int32_t terminal, int arena);
+
+enum GrB_Info GrB_Monoid_new_INT64(GrB_Monoid *monoid, GrB_BinaryOp op, int64_t identity);
+
+enum GrB_Info GxB_Monoid_new_arena_INT64(GrB_Monoid *monoid, GrB_BinaryOp op, int64_t identity, int arena);
+
+enum GrB_Info GxB_Monoid_terminal_new_INT64(GrB_Monoid *monoid, GrB_BinaryOp op, int64_t identity, int64_t terminal);
+
+enum GrB_Info GxB_Monoid_terminal_new_arena_INT64(GrB_Monoid *monoid, GrB_BinaryOp op, int64_t identity, int64_t terminal, int arena);
+
+enum GrB_Info GrB_Monoid_new_UINT8(GrB_Monoid *monoid, GrB_BinaryOp op, uint8_t identity);
+
+enum GrB_Info GxB_Monoid_new_arena_UINT8(GrB_Monoid *monoid, GrB_BinaryOp op, uint8_t identity, int arena);
+
+enum GrB_Info GxB_Monoid_terminal_new_UINT8(GrB_Monoid *monoid, GrB_BinaryOp op, uint8_t identity, uint8_t terminal);
+
+enum GrB_Info GxB_Monoid_terminal_new_arena_UINT8(GrB_Monoid *monoid, GrB_BinaryOp op, uint8_t identity, uint8_t terminal, int arena);
+
+enum GrB_Info GrB_Monoid_new_UINT16(GrB_Monoid *monoid, GrB_BinaryOp op, uint16_t identity);
+
+enum GrB_Info GxB_Monoid_new_arena_UINT16(GrB_Monoid *monoid, GrB_BinaryOp op, uint16_t identity, int arena);
+
+enum GrB_Info GxB_Monoid_terminal_new_UINT16(GrB_Monoid *monoid, GrB_BinaryOp op, uint16_t identity, uint16_t terminal);
+
+enum GrB_Info GxB_Monoid_terminal_new_arena_UINT16(GrB_Monoid *monoid, GrB_BinaryOp op, uint16_t identity, uint16_t terminal, int arena);
+
+enum GrB_Info GrB_Monoid_new_UINT32(GrB_Monoid *monoid, GrB_BinaryOp op, uint32_t identity);
+
+enum GrB_Info GxB_Monoid_new_arena_UINT32(GrB_Monoid *monoid, GrB_BinaryOp op, uint32_t identity, int arena);
+
+enum GrB_Info GxB_Monoid_terminal_new_UINT32(GrB_Monoid *monoid, GrB_BinaryOp op, uint32_t identity, uint32_t terminal);
+
+enum GrB_Info GxB_Monoid_terminal_new_arena_UINT32(GrB_Monoid *monoid, GrB_BinaryOp op, uint32_t identity, uint32_t terminal, int arena);
+
+enum GrB_Info GrB_Monoid_new_UINT64(GrB_Monoid *monoid, GrB_BinaryOp op, uint64_t identity);
+
+enum GrB_Info GxB_Monoid_new_arena_UINT64(GrB_Monoid *monoid, GrB_BinaryOp op, uint64_t identity, int arena);
+
+enum GrB_Info GxB_Monoid_terminal_new_UINT64(GrB_Monoid *monoid, GrB_BinaryOp op, uint64_t identity, uint64_t terminal);
+
+enum GrB_Info GxB_Monoid_terminal_new_arena_UINT64(GrB_Monoid *monoid, GrB_BinaryOp op, uint64_t identity, uint64_t terminal, int arena);
+
+enum GrB_Info GrB_Monoid_new_FP32(GrB_Monoid *monoid, GrB_BinaryOp op, float identity);
+
+enum GrB_Info GxB_Monoid_new_arena_FP32(GrB_Monoid *monoid, GrB_BinaryOp op, float identity, int arena);
+
+enum GrB_Info GxB_Monoid_terminal_new_FP32(GrB_Monoid *monoid, GrB_BinaryOp op, float identity, float terminal);
+
+enum GrB_Info GxB_Monoid_terminal_new_arena_FP32(GrB_Monoid *monoid, GrB_BinaryOp op, float identity, float terminal, int arena);
+
+enum GrB_Info GrB_Monoid_new_FP64(GrB_Monoid *monoid, GrB_BinaryOp op, double identity);
+
+enum GrB_Info GxB_Monoid_new_arena_FP64(GrB_Monoid *monoid, GrB_BinaryOp op, double identity, int arena);
+
+enum GrB_Info GxB_Monoid_terminal_new_FP64(GrB_Monoid *monoid, GrB_BinaryOp op, double identity, double terminal);
+
+enum GrB_Info GxB_Monoid_terminal_new_arena_FP64(GrB_Monoid *monoid, GrB_BinaryOp op, double identity, double terminal, int arena);
+
+enum GrB_Info GxB_Monoid_new_FC32(GrB_Monoid *monoid, GrB_BinaryOp op, GxB_FC32_t identity);
+
+enum GrB_Info GxB_Monoid_new_arena_FC32(GrB_Monoid *monoid, GrB_BinaryOp op, GxB_FC32_t identity, int arena);
+
+enum GrB_Info GxB_Monoid_terminal_new_FC32(GrB_Monoid *monoid, GrB_BinaryOp op, GxB_FC32_t identity, GxB_FC32_t terminal);
+
+enum GrB_Info GxB_Monoid_terminal_new_arena_FC32(GrB_Monoid *monoid, GrB_BinaryOp op, GxB_FC32_t identity, GxB_FC32_t terminal, int arena);
+
+enum GrB_Info GxB_Monoid_new_FC64(GrB_Monoid *monoid, GrB_BinaryOp op, GxB_FC64_t identity);
+
+enum GrB_Info GxB_Monoid_new_arena_FC64(GrB_Monoid *monoid, GrB_BinaryOp op, GxB_FC64_t identity, int arena);
+
+enum GrB_Info GxB_Monoid_terminal_new_FC64(GrB_Monoid *monoid, GrB_BinaryOp op, GxB_FC64_t identity, GxB_FC64_t terminal);
+
+enum GrB_Info GxB_Monoid_terminal_new_arena_FC64(GrB_Monoid *monoid, GrB_BinaryOp op, GxB_FC64_t identity, GxB_FC64_t terminal, int arena);
+
+enum GrB_Info GrB_Monoid_new_UDT(GrB_Monoid *monoid, GrB_BinaryOp op, void *identity);
+
+enum GrB_Info GxB_Monoid_new_arena_UDT(GrB_Monoid *monoid, GrB_BinaryOp op, void *identity, int arena);
+
+enum GrB_Info GxB_Monoid_terminal_new_UDT(GrB_Monoid *monoid, GrB_BinaryOp op, void *identity, void *terminal);
+
+enum GrB_Info GxB_Monoid_terminal_new_arena_UDT(GrB_Monoid *monoid, GrB_BinaryOp op, void *identity, void *terminal, int arena);
+
+enum GrB_Info GxB_UnaryOp_fprint(GrB_UnaryOp object, const char *name, int pr, FILE *f);
+
+enum GrB_Info GxB_IndexUnaryOp_fprint(GrB_IndexUnaryOp object, const char *name, int pr, FILE *f);
+
+enum GrB_Info GxB_BinaryOp_fprint(GrB_BinaryOp object, const char *name, int pr, FILE *f);
+
+enum GrB_Info GxB_IndexBinaryOp_fprint(GxB_IndexBinaryOp object, const char *name, int pr, FILE *f);
+
+enum GrB_Info GxB_Type_fprint(GrB_Type object, const char *name, int pr, FILE *f);
+
+enum GrB_Info GxB_SelectOp_fprint(GxB_SelectOp object, const char *name, int pr, FILE *f);
+
+enum GrB_Info GxB_Monoid_fprint(GrB_Monoid object, const char *name, int pr, FILE *f);
+
+enum GrB_Info GxB_Semiring_fprint(GrB_Semiring object, const char *name, int pr, FILE *f);
+
+enum GrB_Info GrB_Type_get_Scalar(GrB_Type object, GrB_Scalar value, int field);
+
+enum GrB_Info GrB_Type_get_String(GrB_Type object, char *value, int field);
+
+enum GrB_Info GrB_Type_get_INT32(GrB_Type object, int32_t *value, int field);
+
+enum GrB_Info GrB_Type_get_SIZE(GrB_Type object, size_t *value, int field);
+
+enum GrB_Info GrB_Type_get_VOID(GrB_Type object, void *value, int field);
+
+enum GrB_Info GrB_Type_set_Scalar(GrB_Type object, GrB_Scalar value, int field);
+
+enum GrB_Info GrB_Type_set_String(GrB_Type object, char *value, int field);
+
+enum GrB_Info GrB_Type_set_INT32(GrB_Type object, int32_t value, int field);
+
+enum GrB_Info GrB_Type_set_VOID(GrB_Type object, void *value, int field, size_t size);
+
+enum GrB_Info GrB_Type_free(GrB_Type *object);
+
+enum GrB_Info GrB_Type_wait(GrB_Type object, int waitmode);
+
+enum GrB_Info GrB_Type_error(const char **error, GrB_Type object);
+
+enum GrB_Info GrB_UnaryOp_get_Scalar(GrB_UnaryOp object, GrB_Scalar value, int field);
+
+enum GrB_Info GrB_UnaryOp_get_String(GrB_UnaryOp object, char *value, int field);
+
+enum GrB_Info GrB_UnaryOp_get_INT32(GrB_UnaryOp object, int32_t *value, int field);
+
+enum GrB_Info GrB_UnaryOp_get_SIZE(GrB_UnaryOp object, size_t *value, int field);
+
+enum GrB_Info GrB_UnaryOp_get_VOID(GrB_UnaryOp object, void *value, int field);
+
+enum GrB_Info GrB_UnaryOp_set_Scalar(GrB_UnaryOp object, GrB_Scalar value, int field);
+
+enum GrB_Info GrB_UnaryOp_set_String(GrB_UnaryOp object, char *value, int field);
+
+enum GrB_Info GrB_UnaryOp_set_INT32(GrB_UnaryOp object, int32_t value, int field);
+
+enum GrB_Info GrB_UnaryOp_set_VOID(GrB_UnaryOp object, void *value, int field, size_t size);
+
+enum GrB_Info GrB_UnaryOp_free(GrB_UnaryOp *object);
+
+enum GrB_Info GrB_UnaryOp_wait(GrB_UnaryOp object, int waitmode);
+
+enum GrB_Info GrB_UnaryOp_error(const char **error, GrB_UnaryOp object);
+
+enum GrB_Info GrB_IndexUnaryOp_get_Scalar(GrB_IndexUnaryOp object, GrB_Scalar value, int field);
+
+enum GrB_Info GrB_IndexUnaryOp_get_String(GrB_IndexUnaryOp object, char *value, int field);
+
+enum GrB_Info GrB_IndexUnaryOp_get_INT32(GrB_IndexUnaryOp object, int32_t *value, int field);
+
+enum GrB_Info GrB_IndexUnaryOp_get_SIZE(GrB_IndexUnaryOp object, size_t *value, int field);
+
+enum GrB_Info GrB_IndexUnaryOp_get_VOID(GrB_IndexUnaryOp object, void *value, int field);
+
+enum GrB_Info GrB_IndexUnaryOp_set_Scalar(GrB_IndexUnaryOp object, GrB_Scalar value, int field);
+
+enum GrB_Info GrB_IndexUnaryOp_set_String(GrB_IndexUnaryOp object, char *value, int field);
+
+enum GrB_Info GrB_IndexUnaryOp_set_INT32(GrB_IndexUnaryOp object, int32_t value, int field);
+
+enum GrB_Info GrB_IndexUnaryOp_set_VOID(GrB_IndexUnaryOp object, void *value, int field, size_t size);
+
+enum GrB_Info GrB_IndexUnaryOp_free(GrB_IndexUnaryOp *object);
+
+enum GrB_Info GrB_IndexUnaryOp_wait(GrB_IndexUnaryOp object, int waitmode);
+
+enum GrB_Info GrB_IndexUnaryOp_error(const char **error, GrB_IndexUnaryOp object);
+
+enum GrB_Info GrB_BinaryOp_get_Scalar(GrB_BinaryOp object, GrB_Scalar value, int field);
+
+enum GrB_Info GrB_BinaryOp_get_String(GrB_BinaryOp object, char *value, int field);
+
+enum GrB_Info GrB_BinaryOp_get_INT32(GrB_BinaryOp object, int32_t *value, int field);
+
+enum GrB_Info GrB_BinaryOp_get_SIZE(GrB_BinaryOp object, size_t *value, int field);
+
+enum GrB_Info GrB_BinaryOp_get_VOID(GrB_BinaryOp object, void *value, int field);
+
+enum GrB_Info GrB_BinaryOp_set_Scalar(GrB_BinaryOp object, GrB_Scalar value, int field);
+
+enum GrB_Info GrB_BinaryOp_set_String(GrB_BinaryOp object, char *value, int field);
+
+enum GrB_Info GrB_BinaryOp_set_INT32(GrB_BinaryOp object, int32_t value, int field);
+
+enum GrB_Info GrB_BinaryOp_set_VOID(GrB_BinaryOp object, void *value, int field, size_t size);
+
+enum GrB_Info GrB_BinaryOp_free(GrB_BinaryOp *object);
+
+enum GrB_Info GrB_BinaryOp_wait(GrB_BinaryOp object, int waitmode);
+
+enum GrB_Info GrB_BinaryOp_error(const char **error, GrB_BinaryOp object);
+
+enum GrB_Info GxB_IndexBinaryOp_get_Scalar(GxB_IndexBinaryOp object, GrB_Scalar value, int field);
+
+enum GrB_Info GxB_IndexBinaryOp_get_String(GxB_IndexBinaryOp object, char *value, int field);
+
+enum GrB_Info GxB_IndexBinaryOp_get_INT32(GxB_IndexBinaryOp object, int32_t *value, int field);
+
+enum GrB_Info GxB_IndexBinaryOp_get_SIZE(GxB_IndexBinaryOp object, size_t *value, int field);
+
+enum GrB_Info GxB_IndexBinaryOp_get_VOID(GxB_IndexBinaryOp object, void *value, int field);
+
+enum GrB_Info GxB_IndexBinaryOp_set_Scalar(GxB_IndexBinaryOp object, GrB_Scalar value, int field);
+
+enum GrB_Info GxB_IndexBinaryOp_set_String(GxB_IndexBinaryOp object, char *value, int field);
+
+enum GrB_Info GxB_IndexBinaryOp_set_INT32(GxB_IndexBinaryOp object, int32_t value, int field);
+
+enum GrB_Info GxB_IndexBinaryOp_set_VOID(GxB_IndexBinaryOp object, void *value, int field, size_t size);
+
+enum GrB_Info GxB_IndexBinaryOp_free(GxB_IndexBinaryOp *object);
+
+enum GrB_Info GxB_IndexBinaryOp_wait(GxB_IndexBinaryOp object, int waitmode);
+
+enum GrB_Info GxB_IndexBinaryOp_error(const char **error, GxB_IndexBinaryOp object);
+
+enum GrB_Info GrB_Monoid_get_Scalar(GrB_Monoid object, GrB_Scalar value, int field);
+
+enum GrB_Info GrB_Monoid_get_String(GrB_Monoid object, char *value, int field);
+
+enum GrB_Info GrB_Monoid_get_INT32(GrB_Monoid object, int32_t *value, int field);
+
+enum GrB_Info GrB_Monoid_get_SIZE(GrB_Monoid object, size_t *value, int field);
+
+enum GrB_Info GrB_Monoid_get_VOID(GrB_Monoid object, void *value, int field);
+
+enum GrB_Info GrB_Monoid_set_Scalar(GrB_Monoid object, GrB_Scalar value, int field);
+
+enum GrB_Info GrB_Monoid_set_String(GrB_Monoid object, char *value, int field);
+
+enum GrB_Info GrB_Monoid_set_INT32(GrB_Monoid object, int32_t value, int field);
+
+enum GrB_Info GrB_Monoid_set_VOID(GrB_Monoid object, void *value, int field, size_t size);
+
+enum GrB_Info GrB_Monoid_free(GrB_Monoid *object);
+
+enum GrB_Info GrB_Monoid_wait(GrB_Monoid object, int waitmode);
+
+enum GrB_Info GrB_Monoid_error(const char **error, GrB_Monoid object);
+
+enum GrB_Info GrB_Semiring_get_Scalar(GrB_Semiring object, GrB_Scalar value, int field);
+
+enum GrB_Info GrB_Semiring_get_String(GrB_Semiring object, char *value, int field);
+
+enum GrB_Info GrB_Semiring_get_INT32(GrB_Semiring object, int32_t *value, int field);
+
+enum GrB_Info GrB_Semiring_get_SIZE(GrB_Semiring object, size_t *value, int field);
+
+enum GrB_Info GrB_Semiring_get_VOID(GrB_Semiring object, void *value, int field);
+
+enum GrB_Info GrB_Semiring_set_Scalar(GrB_Semiring object, GrB_Scalar value, int field);
+
+enum GrB_Info GrB_Semiring_set_String(GrB_Semiring object, char *value, int field);
+
+enum GrB_Info GrB_Semiring_set_INT32(GrB_Semiring object, int32_t value, int field);
+
+enum GrB_Info GrB_Semiring_set_VOID(GrB_Semiring object, void *value, int field, size_t size);
+
+enum GrB_Info GrB_Semiring_free(GrB_Semiring *object);
+
+enum GrB_Info GrB_Semiring_wait(GrB_Semiring object, int waitmode);
+
+enum GrB_Info GrB_Semiring_error(const char **error, GrB_Semiring object);
+
+enum GrB_Info GxB_UnaryOp_ztype_name(char *type_name, GrB_UnaryOp op);
+
+enum GrB_Info GxB_UnaryOp_ztype(GrB_Type *ty, GrB_UnaryOp op);
+
+enum GrB_Info GxB_UnaryOp_xtype_name(char *type_name, GrB_UnaryOp op);
+
+enum GrB_Info GxB_UnaryOp_xtype(GrB_Type *ty, GrB_UnaryOp op);
+
+enum GrB_Info GxB_BinaryOp_ztype_name(char *type_name, GrB_BinaryOp op);
+
+enum GrB_Info GxB_BinaryOp_ztype(GrB_Type *ty, GrB_BinaryOp op);
+
+enum GrB_Info GxB_BinaryOp_xtype_name(char *type_name, GrB_BinaryOp op);
+
+enum GrB_Info GxB_BinaryOp_xtype(GrB_Type *ty, GrB_BinaryOp op);
+
+enum GrB_Info GxB_BinaryOp_ytype_name(char *type_name, GrB_BinaryOp op);
+
+enum GrB_Info GxB_BinaryOp_ytype(GrB_Type *ty, GrB_BinaryOp op);
+
+enum GrB_Info GxB_IndexUnaryOp_ztype_name(char *type_name, GrB_IndexUnaryOp op);
+
+enum GrB_Info GxB_IndexUnaryOp_xtype_name(char *type_name, GrB_IndexUnaryOp op);
+
+enum GrB_Info GxB_IndexUnaryOp_ytype_name(char *type_name, GrB_IndexUnaryOp op);
+
+enum GrB_Info GxB_Type_size(size_t *size, GrB_Type ty);
+
+enum GrB_Info GxB_SelectOp_xtype(GrB_Type *ty, GxB_SelectOp op);
+
+enum GrB_Info GxB_SelectOp_ttype(GrB_Type *ty, GxB_SelectOp op);
+
+enum GrB_Info GxB_Monoid_operator(GrB_BinaryOp *op, GrB_Monoid monoid);
+
+enum GrB_Info GxB_Semiring_add(GrB_Monoid *add, GrB_Semiring semiring);
+
+enum GrB_Info GxB_Semiring_multiply(GrB_BinaryOp *multiply, GrB_Semiring semiring);
+
+enum GrB_Info GxB_Type_name(char *type_name, GrB_Type ty);
+
+// Gives NULL for any name but a built-in type's.
+enum GrB_Info GxB_Type_from_name(GrB_Type *ty, const char *type_name);
+
+enum GrB_Info GxB_Monoid_identity(void *identity, GrB_Monoid monoid);
+
+enum GrB_Info GxB_Monoid_terminal(bool *has_terminal, void *terminal, GrB_Monoid monoid);
 
 enum GrB_Info GrB_Matrix_reduce_BOOL(bool *c, GrB_BinaryOp accum, GrB_Monoid monoid, GrB_Matrix A, GrB_Descriptor desc);
 

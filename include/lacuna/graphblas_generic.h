@@ -2,9 +2,6 @@
 #ifndef LACUNA_GRAPHBLAS_GENERIC_H
 #define LACUNA_GRAPHBLAS_GENERIC_H
 
-typedef struct GB_Vector_opaque *GrB_Vector;
-typedef struct GB_Matrix_opaque *GrB_Matrix;
-typedef struct GB_Descriptor_opaque *GrB_Descriptor;
 typedef struct GB_Context_opaque *GxB_Context;
 
 #ifdef __cplusplus

@@ -6,6 +6,10 @@ pub mod entry;
 pub mod handles;
 #[macro_use]
 pub mod typed;
+#[macro_use]
+pub mod properties;
+#[macro_use]
+pub mod print;
 
 pub mod arguments;
 

@@ -43,8 +43,8 @@ objects! {
     IndexUnaryOpObject, IndexUnaryOp, UnaryOp;
     BinaryOpObject, BinaryOp, BinaryOp;
     IndexBinaryOpObject, IndexBinaryOp, IndexBinaryOp;
-    MonoidObject, Monoid, Composite<Monoid, (BinaryOpcode, Type)>;
-    SemiringObject, Semiring, Composite<Semiring, (BinaryOpcode, BinaryOpcode, Type)>;
+    MonoidObject, Monoid, Composite<Monoid, (BinaryOpcode, Type), usize>;
+    SemiringObject, Semiring, Composite<Semiring, (BinaryOpcode, BinaryOpcode, Type), SemiringParts>;
 }
 
 macro_rules! operators {
@@ -108,12 +108,12 @@ impl BinaryOpObject {
 }
 
 /// The value of a monoid or semiring. Most predefined ones are never used, so each is made from its key on demand.
-enum Composite<T, Key> {
+enum Composite<T, Key, Parts> {
     Predefined(Key, OnceLock<Box<T>>),
-    User(Box<T>, [usize; 2]),
+    User(Box<T>, Parts),
 }
 
-impl<T, Key: Copy> Composite<T, Key> {
+impl<T, Key: Copy + PartialEq, Parts: Copy> Composite<T, Key, Parts> {
     #[inline]
     fn get(&self, make: impl FnOnce(Key) -> Option<T>) -> &T {
         match self {
@@ -124,17 +124,14 @@ impl<T, Key: Copy> Composite<T, Key> {
         }
     }
 
-    fn has_key(&self, wanted: Key) -> bool
-    where
-        Key: PartialEq,
-    {
+    fn has_key(&self, wanted: Key) -> bool {
         matches!(self, Self::Predefined(key, _) if *key == wanted)
     }
 
-    fn part_address(&self, part: usize) -> Option<usize> {
+    fn parts(&self) -> Option<Parts> {
         match self {
             Self::Predefined(..) => None,
-            Self::User(_, addresses) => Some(addresses[part]),
+            Self::User(_, parts) => Some(*parts),
         }
     }
 }
@@ -150,7 +147,7 @@ impl MonoidObject {
     }
 
     pub fn new(value: Monoid, op: &BinaryOpObject, arena: i32) -> Self {
-        Self::with_details(Composite::User(Box::new(value), [address(op), 0]), Details::new(None, None, arena))
+        Self::with_details(Composite::User(Box::new(value), address(op)), Details::new(None, None, arena))
     }
 
     #[inline]
@@ -169,8 +166,17 @@ impl MonoidObject {
 
     /// The handle of the operator that the caller made this from.
     pub fn op_address(&self) -> Option<usize> {
-        self.value.part_address(0)
+        self.value.parts()
     }
+}
+
+/// The handles that the caller made a semiring from.
+#[derive(Clone, Copy)]
+pub struct SemiringParts {
+    pub add: usize,
+    /// `None` if the monoid is predefined.
+    pub add_op: Option<usize>,
+    pub multiply: usize,
 }
 
 impl SemiringObject {
@@ -181,7 +187,7 @@ impl SemiringObject {
 
     pub fn new(add: &MonoidObject, multiply: &BinaryOpObject, arena: i32) -> Result<Self> {
         let value = Box::new(Semiring::new(add.get().clone(), multiply.usable()?)?);
-        let parts = [address(add), address(multiply)];
+        let parts = SemiringParts { add: address(add), add_op: add.op_address(), multiply: address(multiply) };
         Ok(Self::with_details(Composite::User(value, parts), Details::new(None, None, arena)))
     }
 
@@ -199,13 +205,8 @@ impl SemiringObject {
         self.value.has_key((add, multiply, ty))
     }
 
-    /// The handle of the monoid that the caller made this from.
-    pub fn add_address(&self) -> Option<usize> {
-        self.value.part_address(0)
-    }
-
-    /// The handle of the multiplier that the caller made this from.
-    pub fn multiply_address(&self) -> Option<usize> {
-        self.value.part_address(1)
+    /// `None` for a predefined semiring.
+    pub fn parts(&self) -> Option<SemiringParts> {
+        self.value.parts()
     }
 }

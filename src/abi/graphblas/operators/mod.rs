@@ -1,8 +1,15 @@
 //! Types, operators, monoids and semirings: their handles, the predefined objects, and the calls on them.
 
-pub mod predefined;
+mod create;
+mod describe;
+mod fields;
+mod predefined;
+mod queries;
+mod signature;
 
 use std::ffi::{c_char, c_int, c_void};
+
+pub use queries::{type_handle, type_named};
 
 use super::GrB_Index;
 use crate::graphblas::operators::{

@@ -1,0 +1,202 @@
+//! The constructors of types, operators, monoids and semirings.
+//!
+//! Each comes plain, with the C name and definition, and with those and an arena.
+
+use std::ffi::{c_char, c_int, c_void};
+
+use super::*;
+use crate::abi::graphblas::GrB_Scalar;
+use crate::abi::graphblas::arguments::scalar_value;
+use crate::abi::graphblas::handles::{array, create, required};
+use crate::abi::graphblas::properties::optional_text;
+use crate::abi::graphblas::typed::CScalar;
+use crate::algebra::{BinaryOp, IndexBinaryOp, Monoid, Type, UnaryOp, Value};
+use crate::base::Result;
+use crate::graphblas::operators::Details;
+use crate::{ensure, error};
+
+/// The arena that the caller named, or else the one that its context prefers.
+fn arena(named: Option<c_int>) -> Result<c_int> {
+    let arena = named.unwrap_or(0);
+    ensure!(arena == 0, InvalidValue, "arena {arena} has not been set up");
+    Ok(arena)
+}
+
+/// What the caller says about a new type or operator. Null pointers say nothing.
+#[derive(Clone, Copy)]
+struct Source {
+    name: *const c_char,
+    definition: *const c_char,
+    arena: Option<c_int>,
+}
+
+impl Source {
+    const NONE: Self = Self { name: std::ptr::null(), definition: std::ptr::null(), arena: None };
+
+    unsafe fn details(self) -> Result<Details> {
+        // SAFETY: passed on to the caller.
+        Ok(unsafe { Details::new(optional_text(self.name), optional_text(self.definition), arena(self.arena)?) })
+    }
+}
+
+/// Exports the constructors named, which hand their `Source` to `$body`.
+macro_rules! constructors {
+    ($($plain:ident)?, $named:ident, $in_arena:ident, $parameters:tt, |$source:ident| $body:block) => {
+        $(constructors!(@export $plain $parameters () { let $source = Source::NONE; $body });)?
+        constructors!(@export $named $parameters (name: *const c_char, definition: *const c_char) {
+            let $source = Source { name, definition, arena: None };
+            $body
+        });
+        constructors!(@export $in_arena $parameters (name: *const c_char, definition: *const c_char, arena: c_int) {
+            let $source = Source { name, definition, arena: Some(arena) };
+            $body
+        });
+    };
+    (@export $name:ident ($($parameters:tt)*) ($($more:tt)*) $body:block) => {
+        exports! { fn $name($($parameters)*, $($more)*) $body }
+    };
+}
+
+constructors!(GrB_Type_new, GxB_Type_new, GxB_Type_new_arena, (ty: *mut GrB_Type, size: usize), |source| {
+    create(ty, "type", || TypeObject::new(size, source.details()?))?;
+    required(*ty, "type").map(|object| object.register())
+});
+
+/// The constructors of an operator whose value `$value` makes from the function and the types.
+macro_rules! operator_constructors {
+    ($($plain:ident)?, $named:ident, $in_arena:ident, $handle:ty, $object:ident, $function:ty, $value:path, $($ty:ident)*) => {
+        constructors!($($plain)?, $named, $in_arena, (op: *mut $handle, function: $function $(, $ty: GrB_Type)*), |source| {
+            create(op, "op", || {
+                let value = $value(function $(, *required($ty, stringify!($ty))?.get())*);
+                ensure!(function.is_some() || !source.definition.is_null(), NullPointer, "function is NULL");
+                Ok($object::new(value, source.details()?))
+            })
+        });
+    };
+}
+
+operator_constructors! {
+    GrB_UnaryOp_new, GxB_UnaryOp_new, GxB_UnaryOp_new_arena,
+    GrB_UnaryOp, UnaryOpObject, GxB_unary_function, UnaryOp::user, ztype xtype
+}
+operator_constructors! {
+    GrB_IndexUnaryOp_new, GxB_IndexUnaryOp_new, GxB_IndexUnaryOp_new_arena,
+    GrB_IndexUnaryOp, IndexUnaryOpObject, GxB_index_unary_function, UnaryOp::user_index, ztype xtype ytype
+}
+operator_constructors! {
+    GrB_BinaryOp_new, GxB_BinaryOp_new, GxB_BinaryOp_new_arena,
+    GrB_BinaryOp, BinaryOpObject, GxB_binary_function, BinaryOp::user, ztype xtype ytype
+}
+operator_constructors! {
+    , GxB_IndexBinaryOp_new, GxB_IndexBinaryOp_new_arena,
+    GxB_IndexBinaryOp, IndexBinaryOpObject, GxB_index_binary_function, IndexBinaryOp::user, ztype xtype ytype theta_type
+}
+
+unsafe fn bind(
+    op: *mut GrB_BinaryOp,
+    index_op: GxB_IndexBinaryOp,
+    theta: GrB_Scalar,
+    named: Option<c_int>,
+) -> Result<()> {
+    // SAFETY: passed on to the caller.
+    unsafe {
+        create(op, "op", || {
+            let index_op = required(index_op, "index_op")?;
+            let theta = scalar_value(theta)?;
+            let mut details = index_op.details().cloned().unwrap_or_default();
+            details.arena = arena(named)?;
+            Ok(BinaryOpObject::new(index_op.get().bind(&theta)?, details))
+        })
+    }
+}
+
+unsafe fn new_semiring(
+    semiring: *mut GrB_Semiring,
+    add: GrB_Monoid,
+    multiply: GrB_BinaryOp,
+    named: Option<c_int>,
+) -> Result<()> {
+    // SAFETY: passed on to the caller.
+    unsafe {
+        create(semiring, "semiring", || {
+            SemiringObject::new(required(add, "add")?, required(multiply, "multiply")?, arena(named)?)
+        })
+    }
+}
+
+exports! {
+    fn GxB_BinaryOp_new_IndexOp(op: *mut GrB_BinaryOp, index_op: GxB_IndexBinaryOp, theta: GrB_Scalar) {
+        bind(op, index_op, theta, None)
+    }
+
+    fn GxB_BinaryOp_new_IndexOp_arena(
+        op: *mut GrB_BinaryOp,
+        index_op: GxB_IndexBinaryOp,
+        theta: GrB_Scalar,
+        arena: c_int,
+    ) {
+        bind(op, index_op, theta, Some(arena))
+    }
+
+    fn GrB_Semiring_new(semiring: *mut GrB_Semiring, add: GrB_Monoid, multiply: GrB_BinaryOp) {
+        new_semiring(semiring, add, multiply, None)
+    }
+
+    fn GxB_Semiring_new_arena(semiring: *mut GrB_Semiring, add: GrB_Monoid, multiply: GrB_BinaryOp, arena: c_int) {
+        new_semiring(semiring, add, multiply, Some(arena))
+    }
+}
+
+/// `ty` is the type in the constructor's name, and `None` for the user-defined type of the operator.
+unsafe fn new_monoid(
+    monoid: *mut GrB_Monoid,
+    op: GrB_BinaryOp,
+    ty: Option<Type>,
+    identity: *const u8,
+    terminal: Option<*const u8>,
+    named: Option<c_int>,
+) -> Result<()> {
+    // SAFETY: the caller gives values of type `ty`.
+    unsafe {
+        create(monoid, "monoid", || {
+            let object = required(op, "op")?;
+            let op = object.usable()?;
+            ensure!(!identity.is_null() && terminal.is_none_or(|at| !at.is_null()), NullPointer, "a value is NULL");
+            let ty = ty.or(Some(op.z_type()).filter(|ty| !ty.is_builtin()));
+            let ty = ty.ok_or_else(|| error!(DomainMismatch, "the operator's type is not user-defined"))?;
+            let read = |at| array(at, ty.size() as u64, "a value").map(|bytes| Value::from_bytes(ty, bytes));
+            let value = Monoid::new(op, read(identity)?, terminal.map(read).transpose()?)?;
+            Ok(MonoidObject::new(value, object, arena(named)?))
+        })
+    }
+}
+
+macro_rules! monoid_constructors {
+    ($prefix:ident, $suffix:ident, $c_type:ty) => {
+        monoid_constructors!($prefix, $suffix, $c_type, Some(Type::$suffix), |value| value.bytes().as_ptr());
+    };
+    ($prefix:ident, $suffix:ident, $c_type:ty, $ty:expr, |$value:ident| $address:expr) => {
+        pastey::paste! {
+            monoid_constructors!(@export [<$prefix _Monoid_new_ $suffix>]() $c_type, $ty, |$value| $address);
+            monoid_constructors!(@export [<GxB_Monoid_new_arena_ $suffix>](; arena) $c_type, $ty, |$value| $address);
+            monoid_constructors!(@export [<GxB_Monoid_terminal_new_ $suffix>](terminal) $c_type, $ty, |$value| $address);
+            monoid_constructors!(
+                @export [<GxB_Monoid_terminal_new_arena_ $suffix>](terminal; arena) $c_type, $ty, |$value| $address
+            );
+        }
+    };
+    (@export $name:ident($($terminal:ident)? $(; $arena:ident)?) $c_type:ty, $ty:expr, |$value:ident| $address:expr) => {
+        exports! {
+            fn $name(
+                monoid: *mut GrB_Monoid, op: GrB_BinaryOp, identity: $c_type $(, $terminal: $c_type)? $(, $arena: c_int)?
+            ) {
+                let address = |$value: &$c_type| -> *const u8 { $address };
+                let terminal = None$(.or(Some(address(&$terminal))))?;
+                new_monoid(monoid, op, $ty, address(&identity), terminal, None$(.or(Some($arena)))?)
+            }
+        }
+    };
+}
+
+for_each_type!(monoid_constructors);
+monoid_constructors!(GrB, UDT, *mut c_void, None, |value| value.cast());
