@@ -29,7 +29,7 @@ mod transpose;
 mod view;
 mod walk;
 
-pub use product::{masked_product, supports};
+pub use product::masked_product;
 pub use reduce::{reduce, supports_reduce};
 pub use samples::samples;
 pub use select::{select, supports_select};

@@ -8,6 +8,7 @@ use super::view::{Resident, StoreView, allocate, into_buffer};
 use super::{held, tiled, walk};
 use crate::base::Result;
 use crate::device::{DevicePtr, Stream};
+use crate::ensure;
 use crate::storage::{Buffer, Format, Product, Store};
 
 /// A result with no more places than this is a bitmap however few of them can hold an entry.
@@ -38,26 +39,23 @@ pub struct Job<'a> {
     pub right: &'a Store,
 }
 
-/// Whether [`masked_product`] takes this product.
-pub fn supports(mask: Option<&Store>, complement: bool, left: &Store, right: &Store, product: &Product) -> bool {
-    let semiring = &product.semiring;
-    let has_kernel = product.iso.is_some()
-        || (semiring.add.op.gpu_expression().is_some() && semiring.multiply.gpu_expression().is_some());
-    let is_constant = |store: &Store| store.iso && store.format() == Format::Full;
-    let is_endless = is_constant(left) && is_constant(right) && left.minors > LONGEST_CONSTANT_DOT;
-
+/// Whether a flag and a value for each place would take memory in proportion to the inputs and the result.
+fn has_room(mask: Option<&Store>, complement: bool, left: &Store, right: &Store) -> bool {
     let places = left.majors.saturating_mul(right.majors);
     let occupied = |store: &Store| store.nvals.min(store.lines() as u64);
     let useful_places = occupied(left).saturating_mul(occupied(right)).saturating_mul(SPARSEST_BITMAP);
     let fits_bitmap = places <= useful_places.clamp(SMALL_BITMAP, MOST_POSITIONS);
-    let has_room = match mask {
-        Some(mask) if !complement => !is_constant(mask) || fits_bitmap,
-        _ => fits_bitmap && (left.is_dense() || right.is_dense()),
-    };
-    has_kernel && has_room && !is_endless
+    fits_bitmap || mask.is_some_and(|mask| !complement && !is_constant(mask))
+}
+
+/// Such a store takes no memory, whatever its dimensions.
+fn is_constant(store: &Store) -> bool {
+    store.iso && store.format() == Format::Full
 }
 
 /// The allowed dots that are not empty. Having no mask is like having a full structural one.
+///
+/// Gives `NotImplemented` for a product that only the CPU can do.
 pub fn masked_product(
     stream: Stream,
     mask: Option<&Store>,
@@ -72,6 +70,9 @@ pub fn masked_product(
     if allows_nothing || left.nvals == 0 || right.nvals == 0 {
         return Store::empty(ty, shape);
     }
+    ensure!(has_room(mask, complement, left, right), NotImplemented, "the result is too sparse to be a bitmap");
+    let is_endless = is_constant(left) && is_constant(right) && left.minors > LONGEST_CONSTANT_DOT;
+    ensure!(!is_endless, NotImplemented, "the dots of two iso full matrices are too long to walk");
     let places = match mask {
         Some(mask) => Places::under(stream, mask, structural, complement)?,
         None => Places::everywhere(shape),
