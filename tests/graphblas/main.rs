@@ -1,0 +1,8 @@
+//! Seeded property tests of GraphBLAS against a model that keeps entries in a map.
+
+#![cfg(feature = "graphblas")]
+
+mod elements;
+mod model;
+mod multiply;
+mod structure;
