@@ -21,6 +21,13 @@ impl Handle {
     }
 }
 
+/// The device that a pointer belongs to.
+pub(super) struct Owner {
+    pub ordinal: usize,
+    /// True of pinned and managed memory.
+    pub host_can_read: bool,
+}
+
 /// The text in a driver's fixed-size field.
 #[cfg(any(feature = "cuda", feature = "hip"))]
 pub(super) fn text_of(field: &[u8]) -> String {
@@ -37,7 +44,7 @@ pub(super) trait Driver: Sync {
         Ok(())
     }
     /// The device whose kernels can follow `pointer`; `None` for plain host memory.
-    fn owner(&self, pointer: *const c_void) -> Result<Option<usize>>;
+    fn owner(&self, pointer: *const c_void) -> Result<Option<Owner>>;
     /// The device's context that the vendor's runtime, and so the caller, uses too.
     fn primary_context(&self, ordinal: usize) -> Result<Handle>;
     fn current_context(&self) -> Result<Handle>;

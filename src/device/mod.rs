@@ -26,5 +26,5 @@ pub use memory::{DeviceBuffer, DevicePtr};
 pub use module::{Kernel, Module};
 pub use program::{Program, Source};
 pub use properties::{Properties, Vendor};
-pub use runtime::{Location, count, get, locate, preferred, started};
+pub use runtime::{Location, count, get, host_can_read, locate, preferred, started};
 pub use stream::{Launch, Stream};

@@ -4,7 +4,7 @@ use std::ffi::c_void;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Once, OnceLock};
 
-use super::driver::Driver;
+use super::driver::{Driver, Owner};
 use super::{Gpu, Vendor, compiler, libraries};
 use crate::base::Result;
 use crate::base::settings::{self, BackendChoice};
@@ -135,18 +135,27 @@ pub fn get(ordinal: usize) -> Result<&'static Gpu> {
     Runtime::chosen()?.gpu(ordinal)
 }
 
-/// Where `pointer` points, whatever `LACUNA_BACKEND` says: the CPU must never follow a device pointer. Only a
-/// driver that is in the process already can have handed it out, so no other is loaded.
+/// Where `pointer` points, whatever `LACUNA_BACKEND` says: the CPU must never follow a device pointer.
 pub fn locate(pointer: *const c_void) -> Result<Location> {
+    owner(pointer)?.map_or(Ok(Location::Host), |(runtime, owner)| runtime.gpu(owner.ordinal).map(Location::Device))
+}
+
+/// False for plain device memory only.
+pub fn host_can_read(pointer: *const c_void) -> Result<bool> {
+    Ok(owner(pointer)?.is_none_or(|(_, owner)| owner.host_can_read))
+}
+
+/// Only a driver that is in the process already can have handed a pointer out, so no other is loaded.
+fn owner(pointer: *const c_void) -> Result<Option<(&'static Runtime, Owner)>> {
     for (vendor, library) in [(Vendor::Nvidia, "libcuda.so"), (Vendor::Amd, "libamdhip64.so")] {
         let present = RUNTIMES[vendor as usize].get().is_some() || libraries::mapped(library).is_some();
         if present
             && !pointer.is_null()
             && let Ok(runtime) = Runtime::of(vendor)
-            && let Some(ordinal) = runtime.driver.owner(pointer)?
+            && let Some(owner) = runtime.driver.owner(pointer)?
         {
-            return runtime.gpu(ordinal).map(Location::Device);
+            return Ok(Some((runtime, owner)));
         }
     }
-    Ok(Location::Host)
+    Ok(None)
 }

@@ -8,7 +8,7 @@ use cudarc::driver::sys::{self, CUdevice_attribute, CUresult};
 
 use super::{OLDEST_MAJOR_RELEASE, preload};
 use crate::base::{Error, ErrorKind, Result};
-use crate::device::driver::{Driver, Handle, text_of};
+use crate::device::driver::{Driver, Handle, Owner, text_of};
 use crate::device::{DevicePtr, Launch, Properties, Vendor, libraries};
 use crate::ensure;
 
@@ -117,14 +117,17 @@ impl Driver for Cuda {
         Ok(())
     }
 
-    fn owner(&self, pointer: *const c_void) -> Result<Option<usize>> {
+    fn owner(&self, pointer: *const c_void) -> Result<Option<Owner>> {
         use sys::CUpointer_attribute::*;
         // Unlike its singular sibling, this call succeeds on plain host memory, and reports no memory type.
-        let (mut memory_type, mut ordinal): (u32, c_int) = (0, 0);
-        let mut questions = [CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL];
-        let mut answers = [(&raw mut memory_type).cast::<c_void>(), (&raw mut ordinal).cast()];
-        call!(cuPointerGetAttributes(2, questions.as_mut_ptr(), answers.as_mut_ptr(), pointer as u64))?;
-        Ok((memory_type != 0).then_some(ordinal.max(0) as usize))
+        let (mut memory_type, mut ordinal, mut managed): (u32, c_int, u32) = (0, 0, 0);
+        let mut questions =
+            [CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, CU_POINTER_ATTRIBUTE_IS_MANAGED];
+        let mut answers =
+            [(&raw mut memory_type).cast::<c_void>(), (&raw mut ordinal).cast(), (&raw mut managed).cast()];
+        call!(cuPointerGetAttributes(3, questions.as_mut_ptr(), answers.as_mut_ptr(), pointer as u64))?;
+        let host_can_read = managed != 0 || memory_type == sys::CUmemorytype::CU_MEMORYTYPE_HOST as u32;
+        Ok((memory_type != 0).then_some(Owner { ordinal: ordinal.max(0) as usize, host_can_read }))
     }
 
     fn primary_context(&self, ordinal: usize) -> Result<Handle> {

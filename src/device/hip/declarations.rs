@@ -36,6 +36,7 @@ constants! {
     hipDeviceAttributeMaxSharedMemoryPerMultiprocessor: hipDeviceAttribute_t = 10002;
     hipMemcpyDefault: hipMemcpyKind = 4;
     hipMemoryTypeUnregistered: hipMemoryType = 0;
+    hipMemoryTypeDevice: hipMemoryType = 2;
     hipMemPoolAttrReleaseThreshold: hipMemPoolAttr = 4;
     hipMemAllocationTypePinned: hipMemAllocationType = 1;
     hipMemLocationTypeDevice: hipMemLocationType = 1;
@@ -50,7 +51,7 @@ constants! {
 // Fields that start with an underscore stand for members that we do not use.
 records! {
     hipDeviceProp_tR0600 { name: [u8; 256], _limits: [u64; 113], gcnArchName: [u8; 256], _rest: [u64; 7] }
-    hipPointerAttribute_t { r#type: hipMemoryType, device: c_int, _rest: [u64; 3] }
+    hipPointerAttribute_t { r#type: hipMemoryType, device: c_int, _aliases: [u64; 2], isManaged: c_int, _flags: c_uint }
     hipMemLocation { r#type: hipMemLocationType, id: c_int }
     hipMemPoolProps { allocType: hipMemAllocationType, _handles: c_uint, location: hipMemLocation, _rest: [u64; 9] }
 }

@@ -9,7 +9,7 @@ use bytemuck::Zeroable;
 
 use super::api::*;
 use crate::base::{Error, ErrorKind, Result};
-use crate::device::driver::{Driver, Handle, text_of};
+use crate::device::driver::{Driver, Handle, Owner, text_of};
 use crate::device::{DevicePtr, Launch, Properties, Vendor};
 use crate::ensure;
 
@@ -103,7 +103,7 @@ impl Driver for Runtime {
         })
     }
 
-    fn owner(&self, pointer: *const c_void) -> Result<Option<usize>> {
+    fn owner(&self, pointer: *const c_void) -> Result<Option<Owner>> {
         let mut about = hipPointerAttribute_t::zeroed();
         // SAFETY: the record is a local, and the pointer is not followed.
         let status = unsafe { (self.hipPointerGetAttributes)(&raw mut about, pointer) };
@@ -113,7 +113,9 @@ impl Driver for Runtime {
             return Ok(None);
         }
         self.check("hipPointerGetAttributes", status)?;
-        Ok((about.r#type != hipMemoryTypeUnregistered).then_some(about.device.max(0) as usize))
+        let host_can_read = about.isManaged != 0 || about.r#type != hipMemoryTypeDevice;
+        let owner = Owner { ordinal: about.device.max(0) as usize, host_can_read };
+        Ok((about.r#type != hipMemoryTypeUnregistered).then_some(owner))
     }
 
     fn primary_context(&self, ordinal: usize) -> Result<Handle> {
