@@ -18,6 +18,7 @@ mod properties;
 mod runtime;
 mod staging;
 mod stream;
+mod tally;
 
 pub use compiler::compile;
 pub use event::Event;
@@ -28,3 +29,4 @@ pub use program::{Program, Source};
 pub use properties::{Properties, Vendor};
 pub use runtime::{Location, count, get, host_can_read, locate, preferred, started};
 pub use stream::{Launch, Stream};
+pub use tally::{Tally, TallyView};

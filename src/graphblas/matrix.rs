@@ -140,6 +140,13 @@ impl State {
         Ok(&self.contents)
     }
 
+    /// Follows a change of policy.
+    pub fn reformat(&mut self) -> Result<()> {
+        let store = self.finished()?.store.clone();
+        self.contents.store = if store.is_on_host() { self.policy.conform(store)? } else { store };
+        Ok(())
+    }
+
     /// Replaces the entries with those of a store in this matrix's orientation, and picks the format.
     pub fn set_store(&mut self, store: Arc<Store>) -> Result<()> {
         let store = without_borrowing(store)?;
