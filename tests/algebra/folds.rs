@@ -3,6 +3,7 @@
 use std::ffi::c_void;
 
 use lacuna::algebra::{BinaryOp, BinaryOpcode, Monoid, Type, Value};
+use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
@@ -51,13 +52,17 @@ fn assert_same(monoid: &Monoid, actual: &[u8], expected: &Value) {
     assert!(same, "{:?} gave {actual:?}, not {expected:?}", monoid.op);
 }
 
+fn seeded() -> Config {
+    Config { cases: 8, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}
+
 proptest! {
-    #![proptest_config(Config { cases: 8, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(seeded())]
 
     #[test]
     fn fold_sums_the_batch(seeds in prop_oneof![
-        prop::collection::vec(any::<i8>(), 1..70),
-        prop::collection::vec(any::<i8>(), 1020..1100),
+        vec(any::<i8>(), 1..70),
+        vec(any::<i8>(), 1020..1100),
     ]) {
         for monoid in monoids() {
             let x = &batch(monoid.ty(), &seeds)[1..];
@@ -73,9 +78,9 @@ proptest! {
     }
 
     #[test]
-    fn segments_and_slots_are_summed_apart(segments in prop::collection::vec(prop::collection::vec(any::<i8>(), 1..50), 1..5)) {
+    fn segments_and_slots_are_summed_apart(segments in vec(vec(any::<i8>(), 1..50), 1..5)) {
         let slots: Vec<_> = segments.iter().enumerate().flat_map(|(slot, seeds)| vec![slot; seeds.len()]).collect();
-        let ends: Vec<_> = (0..segments.len()).map(|slot| slots.partition_point(|&other| other <= slot) as u32).collect();
+        let ends: Vec<_> = (0..segments.len()).map(|slot| slots.partition_point(|&s| s <= slot) as u32).collect();
         for monoid in monoids() {
             let size = monoid.ty().size();
             let x = &batch(monoid.ty(), &segments.concat())[1..];

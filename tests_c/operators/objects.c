@@ -105,10 +105,10 @@ static void compare_object(const Object *object) {
         for (size_t form = 0; form < COUNT_OF(FORMS); form++) compare_field(object, FORMS[form], FIELDS[f]);
     }
     // Identities come only into a scalar of their own type.
-    char own_type[GxB_MAX_NAME_LEN];
-    LIKE(PEER, GrB_Type_get_String, "%s_get_String", object->kind)(object->handle[PEER], own_type, GrB_OUTP_TYPE_STRING);
-    const Object *type = named(own_type);
-    compare_scalar_fields(object, type && type->name[0] == 'G' ? type : named("GrB_INT16"));
+    char name[GxB_MAX_NAME_LEN];
+    LIKE(PEER, GrB_Type_get_String, "%s_get_String", object->kind)(object->handle[PEER], name, GrB_OUTP_TYPE_STRING);
+    const Object *type = named(name);
+    compare_scalar_fields(object, type ? type : named("GrB_INT16"));
 }
 
 static void compare_setters(const Object *object) {
@@ -145,7 +145,8 @@ static void define_objects(int side) {
     OK(CALL(side, GrB_Type_new, plain, 3));
     OK(CALL(side, GxB_Type_new, pair, 8, "pair", "typedef struct { int a, b; } pair;"));
     OK(CALL(side, GrB_UnaryOp_new, add(side, "GrB_UnaryOp", "unary"), function, fp32, *plain));
-    OK(CALL(side, GxB_IndexUnaryOp_new, add(side, "GrB_IndexUnaryOp", "index"), function, fp32, *pair, fp32, "f", NULL));
+    OK(CALL(side, GxB_IndexUnaryOp_new, add(side, "GrB_IndexUnaryOp", "index"), function,
+            fp32, *pair, fp32, "f", NULL));
 
     GrB_BinaryOp *join = add(side, "GrB_BinaryOp", "join"), *bound = add(side, "GrB_BinaryOp", "bound");
     GxB_IndexBinaryOp *indexed = add(side, "GxB_IndexBinaryOp", "indexed");
@@ -161,7 +162,8 @@ static void define_objects(int side) {
     OK(CALL(side, GxB_Monoid_terminal_new_UDT, joins, *join, (int[]){0, 0}, (int[]){1, 1}));
     OK(CALL(side, GrB_Monoid_new_FP32, sums, PREDEFINED(side, GrB_PLUS_FP32), 5));
     OK(CALL(side, GrB_Monoid_new_BOOL, add(side, "GrB_Monoid", "renamed"), PREDEFINED(side, GrB_MAX_BOOL), false));
-    OK(CALL(side, GxB_Monoid_terminal_new_INT8, add(side, "GrB_Monoid", "bits"), PREDEFINED(side, GrB_BOR_INT8), 0, -1));
+    GrB_Monoid *bits = add(side, "GrB_Monoid", "bits");
+    OK(CALL(side, GxB_Monoid_terminal_new_INT8, bits, PREDEFINED(side, GrB_BOR_INT8), 0, -1));
     OK(CALL(side, GrB_Semiring_new, add(side, "GrB_Semiring", "join_join"), *joins, *join));
     OK(CALL(side, GrB_Semiring_new, add(side, "GrB_Semiring", "sum_bound"), *sums, *bound));
     OK(CALL(side, GrB_Semiring_new, add(side, "GrB_Semiring", "sum_times"), *sums, PREDEFINED(side, GrB_TIMES_FP32)));

@@ -41,7 +41,7 @@ impl Source {
 
 /// Exports the constructors named, which hand their `Source` to `$body`.
 macro_rules! constructors {
-    ($($plain:ident)?, $named:ident, $in_arena:ident, $parameters:tt, |$source:ident| $body:block) => {
+    ([$named:ident, $in_arena:ident $(, $plain:ident)?], $parameters:tt, |$source:ident| $body:block) => {
         $(constructors!(@export $plain $parameters () { let $source = Source::NONE; $body });)?
         constructors!(@export $named $parameters (name: *const c_char, definition: *const c_char) {
             let $source = Source { name, definition, arena: None };
@@ -57,39 +57,33 @@ macro_rules! constructors {
     };
 }
 
-constructors!(GrB_Type_new, GxB_Type_new, GxB_Type_new_arena, (ty: *mut GrB_Type, size: usize), |source| {
+constructors!([GxB_Type_new, GxB_Type_new_arena, GrB_Type_new], (ty: *mut GrB_Type, size: usize), |source| {
     create(ty, "type", || TypeObject::new(size, source.details()?))?;
     required(*ty, "type").map(|object| object.register())
 });
 
-/// The constructors of an operator whose value `$value` makes from the function and the types.
+/// The constructors of each kind of operator, whose value `$value` makes from the function and the types.
 macro_rules! operator_constructors {
-    ($($plain:ident)?, $named:ident, $in_arena:ident, $handle:ty, $object:ident, $function:ty, $value:path, $($ty:ident)*) => {
-        constructors!($($plain)?, $named, $in_arena, (op: *mut $handle, function: $function $(, $ty: GrB_Type)*), |source| {
+    ($($names:tt -> $handle:ty = $object:ident($value:path, $function:ty $(, $ty:ident)*);)*) => {$(
+        constructors!($names, (op: *mut $handle, function: $function $(, $ty: GrB_Type)*), |source| {
             create(op, "op", || {
                 let value = $value(function $(, *required($ty, stringify!($ty))?.get())*);
                 ensure!(function.is_some() || !source.definition.is_null(), NullPointer, "function is NULL");
                 Ok($object::new(value, source.details()?))
             })
         });
-    };
+    )*};
 }
 
 operator_constructors! {
-    GrB_UnaryOp_new, GxB_UnaryOp_new, GxB_UnaryOp_new_arena,
-    GrB_UnaryOp, UnaryOpObject, GxB_unary_function, UnaryOp::user, ztype xtype
-}
-operator_constructors! {
-    GrB_IndexUnaryOp_new, GxB_IndexUnaryOp_new, GxB_IndexUnaryOp_new_arena,
-    GrB_IndexUnaryOp, IndexUnaryOpObject, GxB_index_unary_function, UnaryOp::user_index, ztype xtype ytype
-}
-operator_constructors! {
-    GrB_BinaryOp_new, GxB_BinaryOp_new, GxB_BinaryOp_new_arena,
-    GrB_BinaryOp, BinaryOpObject, GxB_binary_function, BinaryOp::user, ztype xtype ytype
-}
-operator_constructors! {
-    , GxB_IndexBinaryOp_new, GxB_IndexBinaryOp_new_arena,
-    GxB_IndexBinaryOp, IndexBinaryOpObject, GxB_index_binary_function, IndexBinaryOp::user, ztype xtype ytype theta_type
+    [GxB_UnaryOp_new, GxB_UnaryOp_new_arena, GrB_UnaryOp_new] -> GrB_UnaryOp =
+        UnaryOpObject(UnaryOp::user, GxB_unary_function, ztype, xtype);
+    [GxB_IndexUnaryOp_new, GxB_IndexUnaryOp_new_arena, GrB_IndexUnaryOp_new] -> GrB_IndexUnaryOp =
+        IndexUnaryOpObject(UnaryOp::user_index, GxB_index_unary_function, ztype, xtype, ytype);
+    [GxB_BinaryOp_new, GxB_BinaryOp_new_arena, GrB_BinaryOp_new] -> GrB_BinaryOp =
+        BinaryOpObject(BinaryOp::user, GxB_binary_function, ztype, xtype, ytype);
+    [GxB_IndexBinaryOp_new, GxB_IndexBinaryOp_new_arena] -> GxB_IndexBinaryOp =
+        IndexBinaryOpObject(IndexBinaryOp::user, GxB_index_binary_function, ztype, xtype, ytype, theta_type);
 }
 
 unsafe fn bind(
@@ -171,29 +165,35 @@ unsafe fn new_monoid(
     }
 }
 
+/// `$address` finds the bytes of an argument of type `$c_type`.
+macro_rules! monoid_constructor {
+    ($name:ident($($terminal:ident)? $(; $arena:ident)?), $c_type:ty, $ty:expr, $address:expr) => {
+        exports! {
+            fn $name(
+                monoid: *mut GrB_Monoid,
+                op: GrB_BinaryOp,
+                identity: $c_type,
+                $($terminal: $c_type,)?
+                $($arena: c_int,)?
+            ) {
+                let address: fn(&$c_type) -> *const u8 = $address;
+                let terminal = None$(.or(Some(address(&$terminal))))?;
+                new_monoid(monoid, op, $ty, address(&identity), terminal, None$(.or(Some($arena)))?)
+            }
+        }
+    };
+}
+
 macro_rules! monoid_constructors {
     ($prefix:ident, $suffix:ident, $c_type:ty) => {
         monoid_constructors!($prefix, $suffix, $c_type, Some(Type::$suffix), |value| value.bytes().as_ptr());
     };
-    ($prefix:ident, $suffix:ident, $c_type:ty, $ty:expr, |$value:ident| $address:expr) => {
+    ($prefix:ident, $suffix:ident, $c_type:ty, $ty:expr, $address:expr) => {
         pastey::paste! {
-            monoid_constructors!(@export [<$prefix _Monoid_new_ $suffix>]() $c_type, $ty, |$value| $address);
-            monoid_constructors!(@export [<GxB_Monoid_new_arena_ $suffix>](; arena) $c_type, $ty, |$value| $address);
-            monoid_constructors!(@export [<GxB_Monoid_terminal_new_ $suffix>](terminal) $c_type, $ty, |$value| $address);
-            monoid_constructors!(
-                @export [<GxB_Monoid_terminal_new_arena_ $suffix>](terminal; arena) $c_type, $ty, |$value| $address
-            );
-        }
-    };
-    (@export $name:ident($($terminal:ident)? $(; $arena:ident)?) $c_type:ty, $ty:expr, |$value:ident| $address:expr) => {
-        exports! {
-            fn $name(
-                monoid: *mut GrB_Monoid, op: GrB_BinaryOp, identity: $c_type $(, $terminal: $c_type)? $(, $arena: c_int)?
-            ) {
-                let address = |$value: &$c_type| -> *const u8 { $address };
-                let terminal = None$(.or(Some(address(&$terminal))))?;
-                new_monoid(monoid, op, $ty, address(&identity), terminal, None$(.or(Some($arena)))?)
-            }
+            monoid_constructor!([<$prefix _Monoid_new_ $suffix>](), $c_type, $ty, $address);
+            monoid_constructor!([<GxB_Monoid_new_arena_ $suffix>](; arena), $c_type, $ty, $address);
+            monoid_constructor!([<GxB_Monoid_terminal_new_ $suffix>](terminal), $c_type, $ty, $address);
+            monoid_constructor!([<GxB_Monoid_terminal_new_arena_ $suffix>](terminal; arena), $c_type, $ty, $address);
         }
     };
 }

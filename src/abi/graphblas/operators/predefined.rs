@@ -63,7 +63,8 @@ macro_rules! operator {
         pastey::paste!(operator!($handle, $object, $opcode, [$([<$prefix _ $op:upper _ $ty>])*] $op $ty))
     };
     ($handle:ty, $object:ident, $opcode:ident, ($prefix:ident as $name:ident) $op:ident $ty:ident) => {
-        pastey::paste!(operator!($handle, $object, $opcode, [[<$prefix _ $name _ $ty>] [<GxB_ $op:upper _ $ty>]] $op $ty))
+        pastey::paste!(object!($handle, $object($opcode::$op, Type::$ty),
+            [<$prefix _ $name _ $ty>] [<GxB_ $op:upper _ $ty>]))
     };
     ($handle:ty, $object:ident, $opcode:ident, [$($name:ident)*] $op:ident $ty:ident) => {
         object!($handle, $object($opcode::$op, Type::$ty), $($name)*)

@@ -82,7 +82,8 @@ exports! {
     /// Gives NULL for any name but a built-in type's.
     #[any_time(true)]
     fn GxB_Type_from_name(ty: *mut GrB_Type, type_name: *const c_char) {
-        *output(ty, "type")? = type_named(required_text(type_name, "type_name")?.to_bytes()).map_or(null_mut(), type_handle);
+        let name = required_text(type_name, "type_name")?;
+        *output(ty, "type")? = type_named(name.to_bytes()).map_or(null_mut(), type_handle);
         Ok(())
     }
 
