@@ -3,6 +3,8 @@
 # ctest     the tests under tests_c/ only; CTEST_ARGS='-R mxm' picks some
 # bench     time Lacuna beside its peers; BENCH=name picks one
 # gpu-kit   pack tests and benchmarks for a GPU machine with no Rust and no network
+# headers   generate include/ again
+# coverage  generate docs/graphblas-coverage.md again
 # lint      formatting, clippy, feature subsets, ruff and mypy
 
 PROFILE ?= release
@@ -20,7 +22,7 @@ LIBRARY_DIR := $(CARGO_TARGET_DIR)/$(PROFILE)
 CMAKE_BIN := $(LACUNA_DEPS)/cmake/cmake/data/bin
 WARNINGS := -Wall -Wextra -Werror
 
-.PHONY: library demo test rust-test ctest configure programs bench gpu-kit lint clean
+.PHONY: library demo test rust-test ctest configure programs bench gpu-kit headers coverage lint clean
 
 library:
 	cargo build --profile $(patsubst debug,dev,$(PROFILE))
@@ -56,6 +58,13 @@ gpu-kit: DEPS = cmake nvrtc suitesparse10
 gpu-kit: PROGRAMS = kit
 gpu-kit: programs
 	scripts/pack-gpu-kit $(BUILD)/kit build/gpu-kit.tar.xz
+
+headers:
+	cargo run --quiet --package lacuna-headers
+
+coverage: DEPS = cmake suitesparse10
+coverage: PROGRAMS = coverage
+coverage: programs
 
 lint:
 	scripts/lint

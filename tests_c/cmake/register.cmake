@@ -62,7 +62,8 @@ function(lacuna_backend_test name)
 
     if(cuda IN_LIST test_BACKENDS)
         set(environment LACUNA_BACKEND=cuda ${test_ENVIRONMENT})
-        lacuna_test(${name}.cuda COMMAND ${command} LABELS cuda ENVIRONMENT ${environment})
+        lacuna_test(${name}.cuda COMMAND ${command} LABELS cuda
+            ENVIRONMENT ${environment} "CUDA_PATH=${NVRTC_LIBRARY_DIR}/..")
         set(sanitize TRUE)
         if(test_NO_SANITIZER)
             set(sanitize FALSE)
