@@ -1,0 +1,21 @@
+# GraphBLAS against the dense reference and against SuiteSparse.
+
+# It loads a library by name and links none, so that one program can hold Lacuna or SuiteSparse.
+file(GLOB case_sources CONFIGURE_DEPENDS reference/*.cpp cases/*.cpp)
+add_library(cases STATIC ${case_sources})
+target_compile_options(cases PUBLIC "-I${LACUNA_ROOT}/include")
+target_link_libraries(cases PUBLIC test_support)
+set_target_properties(cases PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 6)
+
+add_executable(differential differential/main.cpp)
+target_link_libraries(differential PRIVATE cases)
+lacuna_test(graphblas.differential LABELS cpu ENVIRONMENT LACUNA_BACKEND=cpu
+    COMMAND differential --cases 30000 "${LACUNA_LIBRARY}" "${SUITESPARSE10_LIBRARY}")
+
+lacuna_program(sweep sweep.cpp)
+target_link_libraries(sweep PRIVATE cases)
+foreach(part formats operators out_of_memory)
+    lacuna_backend_test(graphblas.${part} PROGRAM sweep ARGS ${part} BACKENDS cpu)
+endforeach()
+lacuna_backend_test(graphblas.sample PROGRAM sweep ARGS sample CUDA_SHARDS 6)
+
