@@ -189,6 +189,19 @@ pub fn reserve<T>(list: &mut Vec<T>, more: usize) -> Result<()> {
     list.try_reserve(more).map_err(|_| error!(OutOfMemory, "out of memory: could not grow a list by {more} elements"))
 }
 
+/// Hints that element `at`, which need not exist, is about to be read.
+#[inline(always)]
+pub fn prefetch<T>(slice: &[T], at: usize) {
+    let address = slice.as_ptr().wrapping_add(at);
+    // SAFETY: a prefetch reads nothing and cannot fault.
+    unsafe {
+        #[cfg(target_arch = "x86_64")]
+        std::arch::x86_64::_mm_prefetch(address.cast(), std::arch::x86_64::_MM_HINT_T0);
+        #[cfg(target_arch = "aarch64")]
+        std::arch::asm!("prfm pldl1keep, [{0}]", in(reg) address, options(nostack, readonly, preserves_flags));
+    }
+}
+
 /// A slice that parallel tasks write to, each in places of its own.
 #[derive(Clone, Copy)]
 pub struct SharedSlice<'a, T> {

@@ -7,5 +7,5 @@ pub mod log;
 pub mod settings;
 pub mod threads;
 
-pub use array::{Array, HostBuffer, SharedSlice, reserve};
+pub use array::{Array, HostBuffer, SharedSlice, prefetch, reserve};
 pub use error::{Error, ErrorKind, Result};

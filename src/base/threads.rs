@@ -70,8 +70,18 @@ fn tasks_up_to(work: usize, per_thread: usize) -> usize {
 /// Part `task` of `0..len` cut into `tasks` even parts.
 #[inline]
 pub fn share(len: usize, task: usize, tasks: usize) -> Range<usize> {
-    let boundary = |task: usize| (len as u128 * task as u128 / tasks as u128) as usize;
+    let (whole, rest) = (len / tasks, len % tasks);
+    let boundary = |task: usize| whole * task + rest * task / tasks;
     boundary(task)..boundary(task + 1)
+}
+
+/// The first value in `range` for which the rising `test` holds, or the range's end: where to cut uneven work.
+pub fn first_where(mut range: Range<usize>, test: impl Fn(usize) -> bool) -> usize {
+    while !range.is_empty() {
+        let middle = range.start + range.len() / 2;
+        if test(middle) { range.end = middle } else { range.start = middle + 1 }
+    }
+    range.start
 }
 
 /// Runs `body` for each task in `0..tasks`, with one `workspace` per thread. Stops at the first error.

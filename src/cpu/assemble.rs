@@ -3,7 +3,7 @@
 //! A kernel describes its result twice over, once to be counted and once to be written, so the result is allocated
 //! once, at its exact size. It names each entry's slots in up to two operands; values follow from those in batches.
 
-use super::batch::{ABSENT, Batch, Reader, bytes_of};
+use super::batch::{ABSENT, Batch, Reader, bytes_of, move_value};
 use crate::algebra::{Type, Value};
 use crate::base::{Array, Result, SharedSlice, threads};
 use crate::storage::{Buffer, IndexArray, Line, Pattern, SharedIndices, Store, Values, Width};
@@ -19,6 +19,8 @@ pub enum Contents<'a> {
     Iso(Value),
     /// The result's type, and a maker of each task's evaluator.
     Computed(Type, Box<dyn Fn(usize) -> Result<Evaluator<'a>> + Sync + 'a>),
+    /// The values in the left slots of each task's source, which have the result's type and are not iso.
+    Moved(Type, Box<dyn Fn(usize) -> &'a [u8] + Sync + 'a>),
 }
 
 impl<'a> Contents<'a> {
@@ -30,6 +32,7 @@ impl<'a> Contents<'a> {
     pub fn copied(values: Values<'a>, ty: Type) -> Self {
         match values.iso_value() {
             Some(value) => Self::Iso(value.cast(ty)),
+            None if values.ty == ty => Self::Moved(ty, Box::new(move |_| values.bytes)),
             None => Self::copied_per_task(ty, move |_| values),
         }
     }
@@ -46,7 +49,7 @@ impl<'a> Contents<'a> {
     fn ty(&self) -> Type {
         match self {
             Self::Iso(value) => value.ty(),
-            Self::Computed(ty, _) => *ty,
+            Self::Computed(ty, _) | Self::Moved(ty, _) => *ty,
         }
     }
 }
@@ -69,9 +72,13 @@ struct Structure<'a> {
 
 struct ValueWriter<'a> {
     ty: Type,
-    evaluate: Evaluator<'a>,
+    source: Source<'a>,
     unwritten: &'a mut [u8],
-    batch: &'a mut Batch,
+}
+
+enum Source<'a> {
+    Moved(&'a [u8]),
+    Computed(Evaluator<'a>, &'a mut Batch),
 }
 
 /// Takes one task's entries, in `(major, minor)` order.
@@ -102,21 +109,34 @@ impl Sink<'_> {
             unsafe { structure.indices.set(self.progress.entries, minor) };
         }
         self.progress.entries += 1;
-        if let Some(values) = &mut self.values
-            && values.batch.push(self.major, minor, left, right)
-        {
-            values.flush();
+        let Some(ValueWriter { ty, source, unwritten }) = &mut self.values else { return };
+        match source {
+            Source::Moved(values) => move_value(take_front(unwritten, ty.size()), values, left),
+            Source::Computed(evaluate, batch) => {
+                if batch.push(self.major, minor, left, right) {
+                    flush(*ty, evaluate, batch, unwritten);
+                }
+            }
         }
     }
 
     /// Pushes a line's entries as they stand, with their slots as the left ones.
     #[inline]
     pub fn push_line(&mut self, line: Line) {
-        if self.structure.is_none() && self.values.is_none() && !line.is_dense() {
-            self.progress.entries += line.slots();
-        } else {
-            line.entries().for_each(|(minor, slot)| self.push(minor, slot, ABSENT));
+        let minors = match (line.sparse_minors(), &mut self.values) {
+            (Some(minors), None) => minors,
+            (Some(minors), Some(ValueWriter { ty, source: Source::Moved(values), unwritten })) => {
+                let values = &values[bytes_of(line.start..line.end, *ty)];
+                take_front(unwritten, values.len()).copy_from_slice(values);
+                minors
+            }
+            _ => return line.entries().for_each(|(minor, slot)| self.push(minor, slot, ABSENT)),
+        };
+        if let Some(structure) = &self.structure {
+            // SAFETY: the counting pass gave this task these entries.
+            unsafe { structure.indices.copy(self.progress.entries, minors) };
         }
+        self.progress.entries += minors.len();
     }
 
     fn close_line(&mut self) {
@@ -144,19 +164,24 @@ impl Sink<'_> {
 
     fn finish(&mut self) {
         self.line(u64::MAX);
-        if let Some(values) = self.values.as_mut().filter(|values| !values.batch.is_empty()) {
-            values.flush();
+        if let Some(ValueWriter { ty, source: Source::Computed(evaluate, batch), unwritten }) = &mut self.values
+            && !batch.is_empty()
+        {
+            flush(*ty, evaluate, batch, unwritten);
         }
     }
 }
 
-impl ValueWriter<'_> {
-    fn flush(&mut self) {
-        let (out, rest) = std::mem::take(&mut self.unwritten).split_at_mut(self.batch.len() * self.ty.size());
-        (self.evaluate)(self.batch, out);
-        self.unwritten = rest;
-        self.batch.clear();
-    }
+#[inline(always)]
+fn take_front<'a>(unwritten: &mut &'a mut [u8], bytes: usize) -> &'a mut [u8] {
+    let front;
+    (front, *unwritten) = std::mem::take(unwritten).split_at_mut(bytes);
+    front
+}
+
+fn flush(ty: Type, evaluate: &mut Evaluator, batch: &mut Batch, unwritten: &mut &mut [u8]) {
+    evaluate(batch, take_front(unwritten, batch.len() * ty.size()));
+    batch.clear();
 }
 
 /// The store whose entries `emit` gives, task after task. It is called twice a task, and must repeat itself.
@@ -176,7 +201,7 @@ pub fn assemble(
         .transpose()?;
     let mut values = match contents {
         Contents::Iso(value) => Array::from_fn(ty.size(), |at| value.bytes()[at])?,
-        Contents::Computed(..) => Array::new(total.entries.saturating_mul(ty.size()))?,
+        _ => Array::new(total.entries.saturating_mul(ty.size()))?,
     };
     let (structure, shared_values) = (arrays.as_mut().map(StructureArrays::shared), SharedSlice::new(&mut values));
     threads::try_for_each(tasks, |task| {
@@ -184,12 +209,19 @@ pub fn assemble(
         if progress.entries == end {
             return Ok(());
         }
-        let mut batch = Batch::default();
+        let mut batch = None;
+        let source = match contents {
+            Contents::Iso(_) => None,
+            Contents::Moved(_, source) => Some(Source::Moved(source(task))),
+            Contents::Computed(_, evaluator) => {
+                Some(Source::Computed(evaluator(task)?, batch.insert(Batch::default())))
+            }
+        };
         let mut sink = Sink { progress, line_start: progress.entries, structure, ..Sink::default() };
-        if let Contents::Computed(_, evaluator) = contents {
+        if let Some(source) = source {
             // SAFETY: the tasks' ranges of entries are disjoint.
             let unwritten = unsafe { shared_values.part(bytes_of(progress.entries..end, ty)) };
-            sink.values = Some(ValueWriter { ty, evaluate: evaluator(task)?, unwritten, batch: &mut batch });
+            sink.values = Some(ValueWriter { ty, source, unwritten });
         }
         emit(task, &mut sink);
         sink.finish();

@@ -109,11 +109,23 @@ pub fn move_values(size: usize, target: &mut [u8], source: &[u8], moves: impl It
         moves.for_each(|(to, from)| target[to] = source[from]);
     }
     match size {
+        0 => moves.for_each(drop),
         1 => sized::<1>(target, source, moves),
         4 => sized::<4>(target, source, moves),
         8 => sized::<8>(target, source, moves),
         16 => sized::<16>(target, source, moves),
         _ => moves.for_each(|(to, from)| target[to * size..][..size].copy_from_slice(&source[from * size..][..size])),
+    }
+}
+
+/// Copies value `slot` of `source` to `target`, which is one value long.
+#[inline(always)]
+pub fn move_value(target: &mut [u8], source: &[u8], slot: usize) {
+    match target.len() {
+        1 => target[0] = source[slot],
+        4 => target.copy_from_slice(&source.as_chunks::<4>().0[slot]),
+        8 => target.copy_from_slice(&source.as_chunks::<8>().0[slot]),
+        size => target.copy_from_slice(&source[slot * size..][..size]),
     }
 }
 

@@ -6,7 +6,7 @@ use super::merge::{for_each_common, intersection};
 use super::span::{Cursor, spans};
 use crate::algebra::{Type, TypeCode};
 use crate::base::Result;
-use crate::storage::{Store, View};
+use crate::storage::{Line, Store, View};
 
 #[derive(Clone, Copy)]
 pub struct Mask<'a> {
@@ -20,6 +20,29 @@ impl Mask<'_> {
     #[inline(always)]
     pub fn allows(&self, entry: Option<usize>) -> bool {
         entry.is_some_and(|slot| self.is_true(slot)) != self.complement
+    }
+
+    /// Whether a place in one of the mask's whole lines is allowed.
+    #[inline(always)]
+    pub fn allows_in(&self, line: &Line, minor: u64) -> bool {
+        if !line.is_dense() {
+            return self.allows(line.find(minor));
+        }
+        let slot = line.dense_slot(minor);
+        (line.holds(slot) & self.is_true(slot)) != self.complement
+    }
+
+    /// Sets `verdicts` to 1 where allowed and 0 elsewhere, for the places of a whole line from the minor `first` on.
+    pub fn verdicts(&self, line: Line, first: u64, verdicts: &mut [u8]) {
+        let (line, complement) = (line.clip(first..first + verdicts.len() as u64), u8::from(self.complement));
+        if let Some(present) = self.view.present.filter(|_| self.structural) {
+            return verdicts
+                .iter_mut()
+                .zip(&present[line.start..])
+                .for_each(|(verdict, held)| *verdict = held ^ complement);
+        }
+        verdicts.fill(complement);
+        line.entries().for_each(|(minor, slot)| verdicts[(minor - first) as usize] ^= u8::from(self.is_true(slot)));
     }
 
     #[inline(always)]

@@ -5,6 +5,7 @@ pub mod assemble;
 pub mod batch;
 #[cfg(feature = "rocsparse")]
 pub mod bell;
+pub mod bits;
 pub mod build;
 pub mod convert;
 pub mod mask;

@@ -113,7 +113,6 @@ impl<'a> Arranged<'a> {
     }
 
     fn on_cpu(&self) -> Result<Operand> {
-        note!("kernel={}", if self.plan.method == Method::Dot { "dot" } else { "saxpy" });
         let mask = self.mask.as_ref().map(|(mask, store)| mask.over(store)).transpose()?;
         let problem = Problem { left: self.left.view()?, right: self.right.view()?, mask, product: &self.product };
         Ok(Operand::new(cpu::product::multiply(&problem, self.plan.method)?, self.plan.orientation))

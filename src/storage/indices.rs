@@ -178,6 +178,23 @@ pub enum SharedIndices<'a> {
 }
 
 impl SharedIndices<'_> {
+    /// Sets the elements from `first` on.
+    ///
+    /// # Safety
+    /// No other task may use those elements.
+    #[inline]
+    pub unsafe fn copy(&self, first: usize, source: IndexSlice) {
+        let own = first..first + source.len();
+        // SAFETY: passed on to the caller.
+        unsafe {
+            match (self, source) {
+                (Self::Narrow(target), IndexSlice::Narrow(source)) => target.part(own).copy_from_slice(source),
+                (Self::Wide(target), IndexSlice::Wide(source)) => target.part(own).copy_from_slice(source),
+                _ => own.enumerate().for_each(|(from, to)| self.set(to, source.get(from))),
+            }
+        }
+    }
+
     /// # Safety
     /// No other task may use element `at`.
     #[inline(always)]

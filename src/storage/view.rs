@@ -158,6 +158,25 @@ pub struct Line<'a> {
 impl<'a> Line<'a> {
     pub const EMPTY: Self = Self { start: 0, end: 0, origin: 0, indices: Some(IndexSlice::Narrow(&[])), present: None };
 
+    /// The entries in a range of `indices`, which must be sorted there.
+    pub fn sparse(indices: IndexSlice<'a>, slots: Range<usize>) -> Self {
+        Self { start: slots.start, end: slots.end, indices: Some(indices), ..Self::EMPTY }
+    }
+
+    /// Some of the line's slots.
+    #[inline]
+    pub fn part(self, slots: Range<usize>) -> Self {
+        Self { start: slots.start, end: slots.end, ..self }
+    }
+
+    /// Takes up to `most` slots off the front.
+    #[inline]
+    pub fn split_off_front(&mut self, most: usize) -> Self {
+        let front = self.part(self.start..self.start + self.slots().min(most));
+        self.start = front.end;
+        front
+    }
+
     /// The number of slots, which for a bitmap counts the empty places too.
     #[inline]
     pub fn slots(&self) -> usize {
@@ -206,6 +225,12 @@ impl<'a> Line<'a> {
     #[inline]
     pub fn find(&self, minor: u64) -> Option<usize> {
         self.entry_at(self.slot_from(minor), minor)
+    }
+
+    /// In a dense format, the slot of a minor.
+    #[inline(always)]
+    pub fn dense_slot(&self, minor: u64) -> usize {
+        self.origin + minor as usize
     }
 
     /// As [`Self::find`], for minors asked in rising order: drops what lies before `minor`.

@@ -1,12 +1,12 @@
-//! Lists of sums of products, and the choice of fused loops for a semiring.
+//! Sums of products, and the choice of fused loops for a semiring.
 
 use std::marker::PhantomData;
 
 use super::batched::Batched;
-use super::{Method, Problem, dot, saxpy};
+use super::{Method, Problem, dot, pull, saxpy};
 use crate::algebra::ops::{self, Binary, Reduction};
 use crate::algebra::{BinaryOpcode as Op, Bool, Element};
-use crate::base::{Result, reserve};
+use crate::base::{Array, Result};
 use crate::note;
 use crate::storage::{Store, Values};
 
@@ -20,75 +20,78 @@ pub struct Term {
     pub right: usize,
 }
 
-/// One task's growing list of sums, numbered in the order they were started.
-pub trait Sums: Send + Sync {
-    /// Makes room for `more` sums, so that starting them cannot fail.
-    fn reserve(&mut self, more: usize) -> Result<()>;
+/// One thread's numbered cells, each holding a sum. A cell may be started once between calls of [`Self::cells`].
+pub trait Sums {
+    /// Makes at least this many cells, and may forget what the old ones held.
+    fn grow(&mut self, cells: usize) -> Result<()>;
 
-    fn start(&mut self, term: Term);
+    fn start(&mut self, cell: usize, term: Term);
 
-    fn add(&mut self, sum: usize, term: Term);
+    fn add(&mut self, cell: usize, term: Term);
 
-    /// Starts a sum of all of `terms`, or of enough to reach a terminal value. False, and no sum, if there are none.
-    fn dot(&mut self, terms: impl Iterator<Item = Term>) -> bool;
+    /// Starts a sum of all of `terms`, or of enough to reach a terminal value. False if there are none.
+    fn dot(&mut self, cell: usize, terms: impl Iterator<Item = Term>) -> bool;
 
-    /// Completes any deferred work.
-    fn finish(&mut self) {}
-
-    fn bytes(&self) -> &[u8];
+    /// The cells' bytes, with any deferred work done.
+    fn cells(&mut self) -> &[u8];
 }
+
+/// Makes each thread's [`Sums`], with this many cells.
+pub type NewSums<'a, S> = &'a (dyn Fn(usize) -> Result<S> + Sync);
 
 /// For an iso result, whose values need no work.
 struct PatternOnly;
 
 impl Sums for PatternOnly {
-    fn reserve(&mut self, _: usize) -> Result<()> {
+    fn grow(&mut self, _: usize) -> Result<()> {
         Ok(())
     }
 
-    fn start(&mut self, _: Term) {}
+    fn start(&mut self, _: usize, _: Term) {}
 
     fn add(&mut self, _: usize, _: Term) {}
 
     #[inline(always)]
-    fn dot(&mut self, mut terms: impl Iterator<Item = Term>) -> bool {
+    fn dot(&mut self, _: usize, mut terms: impl Iterator<Item = Term>) -> bool {
         terms.next().is_some()
     }
 
-    fn bytes(&self) -> &[u8] {
+    fn cells(&mut self) -> &[u8] {
         &[]
     }
 }
 
 /// Sums under the monoid `Add` of what `multiply` gives, all inlined.
 struct Fused<T, Add, Multiply> {
-    sums: Vec<T>,
+    cells: Array<T>,
     multiply: Multiply,
-    add: PhantomData<fn(Add)>,
+    add: PhantomData<Add>,
 }
 
-impl<T: Element, Add: Reduction<T>, Multiply: Fn(Term) -> T + Send + Sync> Sums for Fused<T, Add, Multiply> {
-    #[inline]
-    fn reserve(&mut self, more: usize) -> Result<()> {
-        reserve(&mut self.sums, more)
+impl<T: Element, Add: Reduction<T>, Multiply: Fn(Term) -> T + Copy> Sums for Fused<T, Add, Multiply> {
+    fn grow(&mut self, cells: usize) -> Result<()> {
+        if cells > self.cells.len() {
+            self.cells = Array::workspace(cells)?;
+        }
+        Ok(())
     }
 
     #[inline(always)]
-    fn start(&mut self, term: Term) {
-        self.sums.push((self.multiply)(term));
+    fn start(&mut self, cell: usize, term: Term) {
+        self.cells[cell] = (self.multiply)(term);
     }
 
     #[inline(always)]
-    fn add(&mut self, sum: usize, term: Term) {
-        self.sums[sum] = Add::apply(self.sums[sum], (self.multiply)(term));
+    fn add(&mut self, cell: usize, term: Term) {
+        self.cells[cell] = Add::apply(self.cells[cell], (self.multiply)(term));
     }
 
     #[inline(always)]
-    fn dot(&mut self, terms: impl Iterator<Item = Term>) -> bool {
-        let mut products = terms.map(&self.multiply);
+    fn dot(&mut self, cell: usize, terms: impl Iterator<Item = Term>) -> bool {
+        let mut products = terms.map(self.multiply);
         let Some(mut sum) = products.next() else { return false };
-        // ANY ignores the sum so far, and so its first operand is as good as its last.
         match Add::TERMINAL {
+            // ANY ignores the sum so far, and so its first operand is as good as its last.
             _ if !Add::READS_X => {}
             None => sum = products.fold(sum, Add::apply),
             Some(terminal) => {
@@ -97,12 +100,12 @@ impl<T: Element, Add: Reduction<T>, Multiply: Fn(Term) -> T + Send + Sync> Sums 
                 }
             }
         }
-        self.sums.push(sum);
+        self.cells[cell] = sum;
         true
     }
 
-    fn bytes(&self) -> &[u8] {
-        bytemuck::cast_slice(&self.sums)
+    fn cells(&mut self) -> &[u8] {
+        bytemuck::cast_slice(&self.cells)
     }
 }
 
@@ -130,16 +133,17 @@ impl<'a, T: Element> Factors<'a, T> {
 struct Job<'a>(&'a Problem<'a>, Method);
 
 impl Job<'_> {
-    fn run<S: Sums>(self, new_sums: impl Fn() -> Result<S> + Sync) -> Result<Store> {
+    fn run<S: Sums>(self, new_sums: impl Fn(usize) -> Result<S> + Sync) -> Result<Store> {
         match self.1 {
+            Method::Dot if pull::suits(self.0) => pull::multiply(self.0, &new_sums),
             Method::Dot => dot::multiply(self.0, &new_sums),
             Method::Saxpy => saxpy::multiply(self.0, &new_sums),
         }
     }
 
-    fn fused<T: Element, Add: Reduction<T>>(self, multiply: impl Fn(Term) -> T + Copy + Send + Sync) -> Result<Store> {
+    fn fused<T: Element, Add: Reduction<T>>(self, multiply: impl Fn(Term) -> T + Copy + Sync) -> Result<Store> {
         note!("loop=fused");
-        self.run(|| Ok(Fused::<T, Add, _> { sums: Vec::new(), multiply, add: PhantomData }))
+        self.run(|cells| Ok(Fused::<T, Add, _> { cells: Array::workspace(cells)?, multiply, add: PhantomData }))
     }
 
     /// For a commutative multiplier, to which it is no matter whether the product is flipped.
@@ -187,7 +191,7 @@ impl Job<'_> {
             (Op::Min, Op::Plus) => on_types!(f32, f64, i32, i64 => self.both_sides::<T, ops::Min, ops::Plus>()),
             (Op::Lor, Op::Land) => on_types!(Bool => self.both_sides::<T, ops::Lor, ops::Land>()),
             (Op::Plus, Op::First | Op::Second) => on_types!(f32, f64 => self.one_side::<T, ops::Plus>()),
-            (Op::Min, Op::First | Op::Second) => on_types!(u32, u64, i64 => self.one_side::<T, ops::Min>()),
+            (Op::Min, Op::First | Op::Second) => on_types!(u32, u64, i32, i64 => self.one_side::<T, ops::Min>()),
             (Op::Plus, Op::Pair) => on_types!(i64, u64, u32, f64 => self.count::<T>()),
             (Op::Any, Op::Secondi | Op::Firstj) => on_types!(i32, i64 => self.inner_index::<T, ops::Any>()),
             _ => None,
@@ -199,10 +203,10 @@ pub fn run_with_best_sums(problem: &Problem, method: Method) -> Result<Store> {
     let job = Job(problem, method);
     if problem.product.iso.is_some() {
         note!("loop=pattern");
-        return job.run(|| Ok(PatternOnly));
+        return job.run(|_| Ok(PatternOnly));
     }
     job.run_fused().unwrap_or_else(|| {
         note!("loop=batched");
-        job.run(|| Batched::new(problem))
+        job.run(|cells| Batched::new(problem, cells))
     })
 }

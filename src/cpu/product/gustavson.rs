@@ -1,0 +1,213 @@
+//! Saxpy a row at a time (Gustavson's method): rows are counted first, and then summed straight into the result.
+
+use std::ops::Range;
+
+use super::Problem;
+use super::row_set::RowSet;
+use super::saxpy::{Workload, terms_of};
+use super::sums::{NewSums, Sums, Term};
+use crate::base::{Array, Result, SharedSlice, threads};
+use crate::cpu::batch::{BATCH, gather};
+use crate::cpu::bits::Bits;
+use crate::cpu::convert::list_occupied_lines;
+use crate::cpu::mask::Mask;
+use crate::note;
+use crate::storage::{IndexArray, Line, Pattern, SharedIndices, Store, Width};
+
+/// A mask's line is copied into bits while it has at most this many entries a term.
+const MASK_ENTRIES_PER_TERM: usize = 4;
+/// Up to this many terms, counting costs more than making room for one entry a term.
+const UNCOUNTED_TERMS: usize = 1 << 12;
+
+pub fn multiply<S: Sums>(problem: &Problem, new_sums: NewSums<S>) -> Result<Store> {
+    by_rows(problem, &|| Ok(Box::new(new_sums(0)?)))
+}
+
+/// The part of the kernel that is compiled for each semiring.
+trait Rows {
+    /// Sums the terms of `row` into its members' cells, of which there are up to `cells`.
+    fn sum(&mut self, row: &Row, set: &mut RowSet, cells: usize) -> Result<&[u8]>;
+}
+
+impl<S: Sums> Rows for S {
+    fn sum(&mut self, row: &Row, set: &mut RowSet, cells: usize) -> Result<&[u8]> {
+        self.grow(cells)?;
+        row.for_each_term(set, |cell, is_new, term| if is_new { self.start(cell, term) } else { self.add(cell, term) });
+        Ok(self.cells())
+    }
+}
+
+struct Row<'a> {
+    problem: &'a Problem<'a>,
+    i: u64,
+    left: Line<'a>,
+    gate: Gate<'a>,
+}
+
+/// What the mask says of a row.
+#[derive(Clone, Copy)]
+enum Gate<'a> {
+    Open,
+    /// The mask's true entries, and whether it is complemented.
+    Bits(&'a Bits, bool),
+    Line(&'a Mask<'a>, Line<'a>),
+}
+
+impl Row<'_> {
+    /// Calls `visit(cell, is new, term)` for each allowed term.
+    #[inline(always)]
+    fn for_each_term(&self, set: &mut RowSet, mut visit: impl FnMut(usize, bool, Term)) {
+        let allows = |j: u64| match self.gate {
+            Gate::Open => true,
+            Gate::Bits(bits, complement) => bits.contains(j as usize) != complement,
+            Gate::Line(mask, line) => mask.allows(line.find(j)),
+        };
+        for (k, left) in self.left.entries() {
+            let (entries, term) =
+                (self.problem.right.line_at(k).entries(), |j, right| Term { i: self.i, k, j, left, right });
+            match set {
+                RowSet::Direct(bits) => entries.for_each(|(j, right)| {
+                    if allows(j) {
+                        visit(j as usize, bits.insert(j as usize), term(j, right));
+                    }
+                }),
+                RowSet::Hashed(set) => {
+                    for (j, right) in entries.filter(|&(j, _)| allows(j)) {
+                        let (cell, is_new) = set.insert(j);
+                        visit(cell, is_new, term(j, right));
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// One thread's workspace.
+struct Worker<'a> {
+    problem: &'a Problem<'a>,
+    set: RowSet,
+    mask_bits: Option<Bits>,
+}
+
+impl<'a> Worker<'a> {
+    fn new(problem: &'a Problem<'a>, terms: usize) -> Result<Self> {
+        let set = RowSet::new(problem.right.minors, terms)?;
+        let has_bits = matches!(set, RowSet::Direct(_)) && problem.mask.is_some_and(|mask| !mask.view.is_dense());
+        Ok(Self { problem, set, mask_bits: has_bits.then(|| Bits::new(problem.right.minors as usize)).transpose()? })
+    }
+
+    /// What `form(row, set, cells)` gives for a stored line of the left operand, or 0 if the row is sure to be empty.
+    fn with_row(&mut self, line: usize, form: impl FnOnce(&Row, &mut RowSet, usize) -> Result<usize>) -> Result<usize> {
+        let (problem, i, left) = (self.problem, self.problem.left.major(line), self.problem.left.line(line));
+        let mask = problem.mask.as_ref().map(|mask| (mask, mask.view.line_at(i)));
+        let allowed = mask.filter(|(mask, _)| !mask.complement).map_or(usize::MAX, |(_, line)| line.slots());
+        let terms = if allowed == 0 { 0 } else { terms_of(problem, left) };
+        if terms == 0 {
+            return Ok(0);
+        }
+        let cells = self.set.begin(terms.min(allowed).min(problem.right.minors as usize))?;
+        let (Some((mask, line)), Some(bits)) =
+            (mask.filter(|(_, line)| line.slots() / MASK_ENTRIES_PER_TERM <= terms), &mut self.mask_bits)
+        else {
+            let gate = mask.map_or(Gate::Open, |(mask, line)| Gate::Line(mask, line));
+            return form(&Row { problem, i, left, gate }, &mut self.set, cells);
+        };
+        line.entries().filter(|&(_, slot)| mask.is_true(slot)).for_each(|(j, _)| bits.insert(j as usize));
+        let entries = form(&Row { problem, i, left, gate: Gate::Bits(bits, mask.complement) }, &mut self.set, cells);
+        line.entries().for_each(|(j, _)| bits.clear_around(j as usize));
+        entries
+    }
+}
+
+fn by_rows<'a>(problem: &Problem, new_rows: &(dyn Fn() -> Result<Box<dyn Rows + 'a>> + Sync)) -> Result<Store> {
+    note!("kernel=gustavson");
+    let (left, size, shape) = (&problem.left, problem.sum_size(), (problem.left.majors, problem.right.minors));
+    let workload = Workload::of(problem, 0..left.slots)?;
+    let (terms, tasks) = (workload.terms(), workload.tasks());
+    if terms == 0 {
+        return Store::empty(problem.ty(), shape);
+    }
+    let line_at = |slot: usize| if slot == left.slots { left.lines } else { left.line_of_slot(slot) };
+    let cut = |task| if task == 0 { 0 } else { line_at(workload.share(task - 1, tasks).end) };
+    let lines_of = |task| -> Range<usize> { cut(task)..cut(task + 1) };
+    let new_worker = || Worker::new(problem, terms / tasks.min(threads::limit()));
+    let count = |worker: &mut Worker, task| {
+        let count_row = |row: &Row, set: &mut RowSet, _| {
+            row.for_each_term(set, |_, _, _| {});
+            Ok(set.count_and_clear())
+        };
+        lines_of(task).map(|line| worker.with_row(line, count_row)).sum()
+    };
+    let counts = if tasks == 1 && terms <= UNCOUNTED_TERMS {
+        vec![terms]
+    } else {
+        threads::try_map_with(tasks, new_worker, count)?
+    };
+
+    let room: usize = counts.iter().sum();
+    let mut offsets = IndexArray::new(left.lines + 1, Width::holding(room as u64))?;
+    let mut indices = IndexArray::new(room, Width::holding(shape.1))?;
+    let mut sums = Array::<u8>::new(room.saturating_mul(size))?;
+    offsets.set(0, 0);
+    let (shared_offsets, out) =
+        (offsets.shared(), Output { indices: indices.shared(), sums: SharedSlice::new(&mut sums), size });
+    threads::try_for_each_with(
+        tasks,
+        || Ok((new_worker()?, new_rows()?)),
+        |(worker, rows), task| {
+            let mut next = counts[..task].iter().sum();
+            for line in lines_of(task) {
+                next +=
+                    worker.with_row(line, |row, set, cells| Ok(out.write(next, rows.sum(row, set, cells)?, set)))?;
+                // SAFETY: the tasks have disjoint lines.
+                unsafe { shared_offsets.set(line + 1, next as u64) };
+            }
+            Ok(())
+        },
+    )?;
+
+    let (nvals, offsets, indices) = (offsets.slice().get(left.lines) as usize, offsets.into(), indices.into());
+    let Some(majors) = left.list else {
+        return problem.result(shape, nvals, Pattern::Sparse { offsets, indices }, sums);
+    };
+    let list = IndexArray::from_fn(left.lines, Width::holding(shape.0), |line| majors.get(line))?.into();
+    list_occupied_lines(&problem.result(
+        shape,
+        nvals,
+        Pattern::Hypersparse { lines: left.lines, list, offsets, indices },
+        sums,
+    )?)
+}
+
+struct Output<'a> {
+    indices: SharedIndices<'a>,
+    sums: SharedSlice<'a, u8>,
+    size: usize,
+}
+
+impl Output<'_> {
+    /// Moves a row out of `set` and `cells` to the slots from `first` on, and gives its length.
+    fn write(&self, first: usize, cells: &[u8], set: &mut RowSet) -> usize {
+        let (mut waiting, mut next) = ([0; BATCH], first);
+        let copy_sums = |waiting: &[usize], end: usize| {
+            // SAFETY: the counts give each task its own slots.
+            gather(
+                self.size,
+                unsafe { self.sums.part((end - waiting.len()) * self.size..end * self.size) },
+                cells,
+                waiting,
+            );
+        };
+        set.drain(|minor, cell| {
+            // SAFETY: as above.
+            unsafe { self.indices.set(next, minor) };
+            waiting[(next - first) % BATCH] = cell;
+            next += 1;
+            if (next - first) % BATCH == 0 {
+                copy_sums(&waiting, next);
+            }
+        });
+        copy_sums(&waiting[..(next - first) % BATCH], next);
+        next - first
+    }
+}
