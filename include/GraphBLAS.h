@@ -335,7 +335,11 @@ typedef enum GxB_Format_Value {
 
 typedef struct GB_BinaryOp_opaque GB_BinaryOp_opaque;
 
+typedef struct GB_Context_opaque GB_Context_opaque;
+
 typedef struct GB_Descriptor_opaque GB_Descriptor_opaque;
+
+typedef struct GB_Global_opaque GB_Global_opaque;
 
 typedef struct GB_IndexBinaryOp_opaque GB_IndexBinaryOp_opaque;
 
@@ -367,11 +371,15 @@ typedef struct GB_Vector_opaque *GrB_Vector;
 
 typedef struct GB_Scalar_opaque *GrB_Scalar;
 
-typedef struct GB_Semiring_opaque *GrB_Semiring;
+typedef struct GB_Context_opaque *GxB_Context;
 
 typedef struct GB_Descriptor_opaque *GrB_Descriptor;
 
+typedef struct GB_Global_opaque *GrB_Global;
+
 typedef struct GB_Type_opaque *GrB_Type;
+
+typedef struct GB_Semiring_opaque *GrB_Semiring;
 
 typedef struct GB_UnaryOp_opaque *GrB_UnaryOp;
 
@@ -463,6 +471,18 @@ extern GrB_Descriptor GrB_DESC_RSCT0;
 extern GrB_Descriptor GrB_DESC_RSCT1;
 
 extern GrB_Descriptor GrB_DESC_RSCT0T1;
+
+extern GxB_Context GxB_CONTEXT_WORLD;
+
+extern GrB_Global GrB_GLOBAL;
+
+extern const int GxB_FORMAT_DEFAULT;
+
+extern const double GxB_HYPER_DEFAULT;
+
+extern const double GxB_ALWAYS_HYPER;
+
+extern const double GxB_NEVER_HYPER;
 
 extern GrB_Type GrB_BOOL;
 
@@ -6020,15 +6040,275 @@ enum GrB_Info GrB_Vector_removeElement(GrB_Vector C, GrB_Index i);
 
 enum GrB_Info GxB_Vector_isStoredElement(GrB_Vector A, GrB_Index i);
 
+enum GrB_Info GxB_Context_get_Scalar(GxB_Context object, GrB_Scalar value, int field);
+
+enum GrB_Info GxB_Context_get_String(GxB_Context object, char *value, int field);
+
+enum GrB_Info GxB_Context_get_INT(GxB_Context object, int32_t *value, int field);
+
+enum GrB_Info GxB_Context_get_SIZE(GxB_Context object, size_t *value, int field);
+
+enum GrB_Info GxB_Context_get_VOID(GxB_Context object, void *value, int field);
+
+enum GrB_Info GxB_Context_set_Scalar(GxB_Context object, GrB_Scalar value, int field);
+
+enum GrB_Info GxB_Context_set_String(GxB_Context object, char *value, int field);
+
+enum GrB_Info GxB_Context_set_INT(GxB_Context object, int32_t value, int field);
+
+enum GrB_Info GxB_Context_set_VOID(GxB_Context object, void *value, int field, size_t size);
+
+enum GrB_Info GxB_Context_free(GxB_Context *object);
+
+enum GrB_Info GxB_Context_wait(GxB_Context object, int waitmode);
+
+enum GrB_Info GxB_Context_error(const char **error, GxB_Context object);
+
+enum GrB_Info GxB_Context_fprint(GxB_Context object, const char *name, int pr, FILE *f);
+
+enum GrB_Info GxB_Context_new(GxB_Context *context);
+
+enum GrB_Info GxB_Context_new_arena(GxB_Context *context, int header_arena);
+
+// Makes the context govern the calls from this thread.
+enum GrB_Info GxB_Context_engage(GxB_Context context);
+
+enum GrB_Info GxB_Context_disengage(GxB_Context context);
+
+enum GrB_Info GrB_Descriptor_get_Scalar(GrB_Descriptor object, GrB_Scalar value, int field);
+
+enum GrB_Info GrB_Descriptor_get_String(GrB_Descriptor object, char *value, int field);
+
+enum GrB_Info GrB_Descriptor_get_INT32(GrB_Descriptor object, int32_t *value, int field);
+
+enum GrB_Info GrB_Descriptor_get_SIZE(GrB_Descriptor object, size_t *value, int field);
+
+enum GrB_Info GrB_Descriptor_get_VOID(GrB_Descriptor object, void *value, int field);
+
+enum GrB_Info GrB_Descriptor_set_Scalar(GrB_Descriptor object, GrB_Scalar value, int field);
+
+enum GrB_Info GrB_Descriptor_set_String(GrB_Descriptor object, char *value, int field);
+
+enum GrB_Info GrB_Descriptor_set_INT32(GrB_Descriptor object, int32_t value, int field);
+
+enum GrB_Info GrB_Descriptor_set_VOID(GrB_Descriptor object, void *value, int field, size_t size);
+
+enum GrB_Info GrB_Descriptor_free(GrB_Descriptor *object);
+
+enum GrB_Info GrB_Descriptor_wait(GrB_Descriptor object, int waitmode);
+
+enum GrB_Info GrB_Descriptor_error(const char **error, GrB_Descriptor object);
+
+enum GrB_Info GrB_Descriptor_new(GrB_Descriptor *desc);
+
+enum GrB_Info GxB_Descriptor_new_arena(GrB_Descriptor *desc, int header_arena);
+
+enum GrB_Info GrB_Descriptor_set(GrB_Descriptor desc, int field, int value);
+
+enum GrB_Info GxB_Descriptor_fprint(GrB_Descriptor desc, const char *name, int pr, FILE *f);
+
+enum GrB_Info GrB_Global_get_Scalar(GrB_Global object, GrB_Scalar value, int field);
+
+enum GrB_Info GrB_Global_get_String(GrB_Global object, char *value, int field);
+
+enum GrB_Info GrB_Global_get_INT32(GrB_Global object, int32_t *value, int field);
+
+enum GrB_Info GrB_Global_get_SIZE(GrB_Global object, size_t *value, int field);
+
+enum GrB_Info GrB_Global_get_VOID(GrB_Global object, void *value, int field);
+
+enum GrB_Info GrB_Global_set_Scalar(GrB_Global object, GrB_Scalar value, int field);
+
+enum GrB_Info GrB_Global_set_String(GrB_Global object, char *value, int field);
+
+enum GrB_Info GrB_Global_set_INT32(GrB_Global object, int32_t value, int field);
+
+enum GrB_Info GrB_Global_set_VOID(GrB_Global object, void *value, int field, size_t size);
+
+enum GrB_Info GrB_Matrix_get_Scalar(GrB_Matrix object, GrB_Scalar value, int field);
+
+enum GrB_Info GrB_Matrix_get_String(GrB_Matrix object, char *value, int field);
+
+enum GrB_Info GrB_Matrix_get_INT32(GrB_Matrix object, int32_t *value, int field);
+
+enum GrB_Info GrB_Matrix_get_SIZE(GrB_Matrix object, size_t *value, int field);
+
+enum GrB_Info GrB_Matrix_get_VOID(GrB_Matrix object, void *value, int field);
+
+enum GrB_Info GrB_Matrix_set_Scalar(GrB_Matrix object, GrB_Scalar value, int field);
+
+enum GrB_Info GrB_Matrix_set_String(GrB_Matrix object, char *value, int field);
+
+enum GrB_Info GrB_Matrix_set_INT32(GrB_Matrix object, int32_t value, int field);
+
+enum GrB_Info GrB_Matrix_set_VOID(GrB_Matrix object, void *value, int field, size_t size);
+
+enum GrB_Info GrB_Vector_get_Scalar(GrB_Vector object, GrB_Scalar value, int field);
+
+enum GrB_Info GrB_Vector_get_String(GrB_Vector object, char *value, int field);
+
+enum GrB_Info GrB_Vector_get_INT32(GrB_Vector object, int32_t *value, int field);
+
+enum GrB_Info GrB_Vector_get_SIZE(GrB_Vector object, size_t *value, int field);
+
+enum GrB_Info GrB_Vector_get_VOID(GrB_Vector object, void *value, int field);
+
+enum GrB_Info GrB_Vector_set_Scalar(GrB_Vector object, GrB_Scalar value, int field);
+
+enum GrB_Info GrB_Vector_set_String(GrB_Vector object, char *value, int field);
+
+enum GrB_Info GrB_Vector_set_INT32(GrB_Vector object, int32_t value, int field);
+
+enum GrB_Info GrB_Vector_set_VOID(GrB_Vector object, void *value, int field, size_t size);
+
+enum GrB_Info GrB_Scalar_get_Scalar(GrB_Scalar object, GrB_Scalar value, int field);
+
+enum GrB_Info GrB_Scalar_get_String(GrB_Scalar object, char *value, int field);
+
+enum GrB_Info GrB_Scalar_get_INT32(GrB_Scalar object, int32_t *value, int field);
+
+enum GrB_Info GrB_Scalar_get_SIZE(GrB_Scalar object, size_t *value, int field);
+
+enum GrB_Info GrB_Scalar_get_VOID(GrB_Scalar object, void *value, int field);
+
+enum GrB_Info GrB_Scalar_set_Scalar(GrB_Scalar object, GrB_Scalar value, int field);
+
+enum GrB_Info GrB_Scalar_set_String(GrB_Scalar object, char *value, int field);
+
+enum GrB_Info GrB_Scalar_set_INT32(GrB_Scalar object, int32_t value, int field);
+
+enum GrB_Info GrB_Scalar_set_VOID(GrB_Scalar object, void *value, int field, size_t size);
+
+enum GrB_Info GxB_Matrix_type(GrB_Type *ty, GrB_Matrix object);
+
+enum GrB_Info GxB_Matrix_type_name(char *type_name, GrB_Matrix object);
+
+enum GrB_Info GxB_Matrix_memoryUsage(size_t *size, GrB_Matrix object);
+
+enum GrB_Info GxB_Matrix_new_arena(GrB_Matrix *object, GrB_Type ty, GrB_Index nrows, GrB_Index ncols, int header_arena, int data_arena);
+
+enum GrB_Info GxB_Matrix_dup_arena(GrB_Matrix *copy, GrB_Matrix object, int header_arena, int data_arena);
+
+// The handle does not change.
+enum GrB_Info GxB_Matrix_set_arenas(GrB_Matrix *object, int header_arena, int data_arena);
+
+enum GrB_Info GxB_Vector_type(GrB_Type *ty, GrB_Vector object);
+
+enum GrB_Info GxB_Vector_type_name(char *type_name, GrB_Vector object);
+
+enum GrB_Info GxB_Vector_memoryUsage(size_t *size, GrB_Vector object);
+
+enum GrB_Info GxB_Vector_new_arena(GrB_Vector *object, GrB_Type ty, GrB_Index n, int header_arena, int data_arena);
+
+enum GrB_Info GxB_Vector_dup_arena(GrB_Vector *copy, GrB_Vector object, int header_arena, int data_arena);
+
+// The handle does not change.
+enum GrB_Info GxB_Vector_set_arenas(GrB_Vector *object, int header_arena, int data_arena);
+
+enum GrB_Info GxB_Scalar_type(GrB_Type *ty, GrB_Scalar object);
+
+enum GrB_Info GxB_Scalar_type_name(char *type_name, GrB_Scalar object);
+
+enum GrB_Info GxB_Scalar_memoryUsage(size_t *size, GrB_Scalar object);
+
+enum GrB_Info GxB_Scalar_new_arena(GrB_Scalar *object, GrB_Type ty, int header_arena, int data_arena);
+
+enum GrB_Info GxB_Scalar_dup_arena(GrB_Scalar *copy, GrB_Scalar object, int header_arena, int data_arena);
+
+// The handle does not change.
+enum GrB_Info GxB_Scalar_set_arenas(GrB_Scalar *object, int header_arena, int data_arena);
+
+enum GrB_Info GxB_Matrix_iso(bool *iso, GrB_Matrix A);
+
+enum GrB_Info GxB_Vector_iso(bool *iso, GrB_Vector v);
+
+enum GrB_Info GxB_Global_Option_get_INT32(int field, int32_t *value);
+
+enum GrB_Info GxB_Global_Option_get_FP64(int field, double *value);
+
+enum GrB_Info GxB_Global_Option_set_INT32(int field, int32_t value);
+
+enum GrB_Info GxB_Global_Option_set_FP64(int field, double value);
+
+enum GrB_Info GxB_Matrix_Option_get_INT32(GrB_Matrix A, int field, int32_t *value);
+
+enum GrB_Info GxB_Matrix_Option_get_FP64(GrB_Matrix A, int field, double *value);
+
+enum GrB_Info GxB_Matrix_Option_set_INT32(GrB_Matrix A, int field, int32_t value);
+
+enum GrB_Info GxB_Matrix_Option_set_FP64(GrB_Matrix A, int field, double value);
+
+enum GrB_Info GxB_Vector_Option_get_INT32(GrB_Vector v, int field, int32_t *value);
+
+enum GrB_Info GxB_Vector_Option_get_FP64(GrB_Vector v, int field, double *value);
+
+enum GrB_Info GxB_Vector_Option_set_INT32(GrB_Vector v, int field, int32_t value);
+
+enum GrB_Info GxB_Vector_Option_set_FP64(GrB_Vector v, int field, double value);
+
+enum GrB_Info GxB_Desc_get_INT32(GrB_Descriptor desc, int field, int32_t *value);
+
+enum GrB_Info GxB_Desc_get_FP64(GrB_Descriptor desc, int field, double *value);
+
+enum GrB_Info GxB_Desc_set_INT32(GrB_Descriptor desc, int field, int32_t value);
+
+enum GrB_Info GxB_Desc_set_FP64(GrB_Descriptor desc, int field, double value);
+
+enum GrB_Info GxB_Context_get_INT32(GxB_Context context, int field, int32_t *value);
+
+enum GrB_Info GxB_Context_get_FP64(GxB_Context context, int field, double *value);
+
+enum GrB_Info GxB_Context_set_INT32(GxB_Context context, int field, int32_t value);
+
+enum GrB_Info GxB_Context_set_FP64(GxB_Context context, int field, double value);
+
+enum GrB_Info GxB_Descriptor_get(int32_t *value, GrB_Descriptor desc, int field);
+
+enum GrB_Info GxB_Global_Option_get_INT64(int field, int64_t *value);
+
+enum GrB_Info GxB_Global_Option_set_INT64_ARRAY(int field, int64_t *value);
+
+enum GrB_Info GxB_Global_Option_set_FP64_ARRAY(int field, double *value);
+
+// The text is the library's, and is valid until the field is set.
+enum GrB_Info GxB_Global_Option_get_CHAR(int field, const char **value);
+
+enum GrB_Info GxB_Global_Option_set_CHAR(int field, const char *value);
+
+enum GrB_Info GxB_Global_Option_get_FUNCTION(int field, void **value);
+
+enum GrB_Info GxB_Global_Option_set_FUNCTION(int field, void *value);
+
 enum GrB_Info GrB_init(int mode);
 
 // Arrays that the caller may come to own are taken from these functions. `calloc` and `realloc` may be NULL.
 enum GrB_Info GxB_init(int mode, void *(*user_malloc)(size_t), void *(*user_calloc)(size_t, size_t), void *(*user_realloc)(void*, size_t), void (*user_free)(void*));
 
+// Sets up one more allocator for arrays that cross the interface. `calloc` and `realloc` may be NULL.
+enum GrB_Info GxB_arena_init(int arena, void *(*user_malloc)(size_t), void *(*user_calloc)(size_t, size_t), void *(*user_realloc)(void*, size_t), void (*user_free)(void*));
+
+enum GrB_Info GxB_arena_initialized(int *flag, int arena);
+
+enum GrB_Info GxB_initialized(int *flag);
+
+enum GrB_Info GxB_finalized(int *flag);
+
 enum GrB_Info GrB_finalize(void);
 
 // The version of the GraphBLAS C API.
 enum GrB_Info GrB_getVersion(unsigned int *version, unsigned int *subversion);
+
+// Lets a test initialise again without `GrB_finalize`, as LAGraph's do.
+void GB_Global_GrB_init_called_set(bool init_called);
+
+// Brings every matrix that is only on a GPU to the host, which `fork` also does by itself.
+void GxB_atfork_prepare(void);
+
+// The parent has nothing to undo after a fork.
+void GxB_atfork_parent(void);
+
+// Keeps the child to one thread, and turns `GxB_BURBLE` off.
+void GxB_atfork_child(void);
 
 // `C<Mask> = accum(C, A * B)`
 enum GrB_Info GrB_mxm(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, GrB_Semiring semiring, GrB_Matrix A, GrB_Matrix B, GrB_Descriptor desc);

@@ -4,6 +4,7 @@ pub mod allocator;
 mod array;
 mod error;
 pub mod log;
+pub mod mapped;
 pub mod settings;
 pub mod threads;
 

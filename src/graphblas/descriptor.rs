@@ -47,6 +47,7 @@ impl Descriptor {
 pub struct DescriptorObject {
     pub header: Header,
     pub options: Mutex<Descriptor>,
+    pub arena: i32,
 }
 
 // SAFETY: the struct is `repr(C)` and starts with such a header.
@@ -54,13 +55,11 @@ unsafe impl Object for DescriptorObject {
     const KIND: Kind = Kind::Descriptor;
 }
 
-impl Default for DescriptorObject {
-    fn default() -> Self {
-        Self { header: Header::new(Kind::Descriptor), options: Mutex::new(Descriptor::DEFAULT) }
-    }
-}
-
 impl DescriptorObject {
+    pub fn new(arena: i32) -> Self {
+        Self { header: Header::new(Kind::Descriptor), options: Mutex::new(Descriptor::DEFAULT), arena }
+    }
+
     /// The predefined descriptor whose name spells its options, such as `GrB_DESC_RSCT0T1`.
     pub const fn builtin(name: &'static str) -> Self {
         let mut options = Descriptor::DEFAULT;
@@ -76,6 +75,10 @@ impl DescriptorObject {
             }
             letters = rest;
         }
-        Self { header: Header::builtin(Kind::Descriptor, name), options: Mutex::new(options) }
+        Self::named(name, options)
+    }
+
+    pub const fn named(name: &'static str, options: Descriptor) -> Self {
+        Self { header: Header::builtin(Kind::Descriptor, name), options: Mutex::new(options), arena: 0 }
     }
 }

@@ -2,6 +2,8 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use super::format::{DEFAULTS, Defaults};
+use super::io::{arena, context, layout, release};
 use crate::base::Result;
 use crate::base::allocator::{self, Allocator};
 use crate::base::settings::{self, BackendChoice};
@@ -14,11 +16,16 @@ static BLOCKING: AtomicBool = AtomicBool::new(false);
 /// As for [`allocator::install`].
 pub unsafe fn init(blocking: bool, allocator: Allocator) -> Result<()> {
     ensure!(!is_initialized(), InvalidValue, "GraphBLAS is already initialised");
+    release::choose()?;
     if settings::backend()? != BackendChoice::Auto {
         device::preferred()?;
     }
     // SAFETY: passed on to the caller.
     unsafe { allocator::install(allocator) };
+    *DEFAULTS.write() = Defaults::INITIAL;
+    *layout::GLOBAL_HINTS.write() = None;
+    arena::reset();
+    context::reset();
     BLOCKING.store(blocking, Ordering::Relaxed);
     set_initialized(true);
     Ok(())

@@ -81,6 +81,15 @@ impl Printer {
         }
     }
 
+    /// A line with the `GrB_NAME` of an object of this kind, if it has one.
+    pub fn given_name(&mut self, kind: &str, name: &[u8]) -> Result<()> {
+        if name.is_empty() {
+            Ok(())
+        } else {
+            writeln!(self, "    {kind} given name: [{}]", String::from_utf8_lossy(name))
+        }
+    }
+
     /// One value, with more digits at the verbose levels.
     pub fn value(&mut self, value: &Value) -> Result<()> {
         if self.level == GxB_SILENT {

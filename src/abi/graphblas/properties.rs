@@ -5,7 +5,7 @@
 use std::ffi::{CStr, c_char, c_int, c_void};
 
 use super::constants::*;
-use super::handles::required;
+use super::handles::{Opaque, required};
 use super::{GrB_Info, GrB_Scalar};
 use crate::algebra::{Type, TypeCode, Value};
 use crate::base::{Error, Result};
@@ -48,6 +48,10 @@ impl Property {
         Self::Text(text.as_ref().into())
     }
 
+    pub fn array<T: bytemuck::Pod>(elements: &[T]) -> Self {
+        Self::Bytes(bytemuck::cast_slice(elements).into())
+    }
+
     /// A handle or a function pointer.
     pub fn address(address: usize) -> Self {
         Self::Bytes(address.to_ne_bytes().into())
@@ -81,6 +85,22 @@ pub trait Properties {
     /// # Safety
     /// A [`Setting::Void`] must point to what the field takes.
     unsafe fn set_property(&self, field: c_int, setting: Setting) -> Result<()>;
+}
+
+impl<T: Properties> Properties for &T {
+    fn property(&self, field: c_int, form: Form) -> Result<Property> {
+        T::property(self, field, form)
+    }
+
+    unsafe fn set_property(&self, field: c_int, setting: Setting) -> Result<()> {
+        // SAFETY: passed on to the caller.
+        unsafe { T::set_property(self, field, setting) }
+    }
+}
+
+pub unsafe fn object_of<'a, H: Opaque>(handle: *mut H) -> Result<&'a H::Object> {
+    // SAFETY: passed on to the caller.
+    unsafe { required(handle, "object") }
 }
 
 pub fn no_such_field(field: c_int) -> Error {
@@ -182,37 +202,45 @@ unsafe fn get_scalar(scalar: GrB_Scalar, field: c_int, property: Property) -> Re
 }
 
 /// Exports the nine getters and setters of the handle type `$handle`, whose object implements [`Properties`].
-/// The integer ones end in `$int`: `properties!(GrB_Matrix, INT32)`.
+/// The integer ones end in `$int`: `properties!(GrB_Matrix, INT32)`. `$resolve` may turn the handle into some other
+/// implementor.
 macro_rules! properties {
     ($handle:ident, $int:ident) => {
+        properties!($handle, $int, $crate::abi::graphblas::properties::object_of);
+    };
+    ($handle:ident, $int:ident, $resolve:path) => {
         pastey::paste! {
-            properties!(@get $handle, [<$handle _get_Scalar>], Scalar, $crate::abi::graphblas::GrB_Scalar);
-            properties!(@get $handle, [<$handle _get_String>], String, *mut std::ffi::c_char);
-            properties!(@get $handle, [<$handle _get_ $int>], Int32, *mut i32);
-            properties!(@get $handle, [<$handle _get_SIZE>], Size, *mut usize);
-            properties!(@get $handle, [<$handle _get_VOID>], Void, *mut std::ffi::c_void);
-            properties!(@set $handle, [<$handle _set_Scalar>], value: $crate::abi::graphblas::GrB_Scalar =>
+            properties!(@get $handle, $resolve, [<$handle _get_Scalar>], Scalar, $crate::abi::graphblas::GrB_Scalar);
+            properties!(@get $handle, $resolve, [<$handle _get_String>], String, *mut std::ffi::c_char);
+            properties!(@get $handle, $resolve, [<$handle _get_ $int>], Int32, *mut i32);
+            properties!(@get $handle, $resolve, [<$handle _get_SIZE>], Size, *mut usize);
+            properties!(@get $handle, $resolve, [<$handle _get_VOID>], Void, *mut std::ffi::c_void);
+            properties!(@set $handle, $resolve, [<$handle _set_Scalar>], value: $crate::abi::graphblas::GrB_Scalar =>
                 Scalar($crate::abi::graphblas::handles::required(value, "value")?.lock().element(0, 0)?));
-            properties!(@set $handle, [<$handle _set_String>], value: *mut std::ffi::c_char =>
+            properties!(@set $handle, $resolve, [<$handle _set_String>], value: *mut std::ffi::c_char =>
                 Text($crate::abi::graphblas::properties::required_text(value, "value")?));
-            properties!(@set $handle, [<$handle _set_ $int>], value: i32 => Int(value));
-            properties!(@set $handle, [<$handle _set_VOID>], value: *mut std::ffi::c_void, size => Void(value, size));
+            properties!(@set $handle, $resolve, [<$handle _set_ $int>], value: i32 => Int(value));
+            properties!(@set $handle, $resolve, [<$handle _set_VOID>], value: *mut std::ffi::c_void, size =>
+                Void(value, size));
         }
     };
-    (@get $handle:ident, $name:ident, $form:ident, $value:ty) => {
+    (@get $handle:ident, $resolve:path, $name:ident, $form:ident, $value:ty) => {
         exports! {
             fn $name(object: $handle, value: $value, field: std::ffi::c_int) {
-                use $crate::abi::graphblas::{handles::required, properties::{Form, get}};
-                get(required(object, "object")?, field, Form::$form, value.cast())
+                use $crate::abi::graphblas::properties::{Form, get};
+                get(&$resolve(object)?, field, Form::$form, value.cast())
             }
         }
     };
-    (@set $handle:ident, $name:ident, $value:ident: $type:ty $(, $size:ident)? => $variant:ident $arguments:tt) => {
+    (
+        @set $handle:ident, $resolve:path, $name:ident,
+        $value:ident: $type:ty $(, $size:ident)? => $variant:ident $arguments:tt
+    ) => {
         exports! {
             #[reports_to(object)]
             fn $name(object: $handle, $value: $type, field: std::ffi::c_int $(, $size: usize)?) {
-                use $crate::abi::graphblas::{handles::required, properties::{Properties, Setting}};
-                required(object, "object")?.set_property(field, Setting::$variant $arguments)
+                use $crate::abi::graphblas::properties::{Properties, Setting};
+                $resolve(object)?.set_property(field, Setting::$variant $arguments)
             }
         }
     };
@@ -221,6 +249,9 @@ macro_rules! properties {
 /// Exports `_free`, `_wait` and `_error` for a handle type whose objects have no pending work.
 macro_rules! lifecycle {
     ($handle:ident) => {
+        lifecycle!($handle, $crate::abi::graphblas::properties::object_of);
+    };
+    ($handle:ident, $resolve:path) => {
         pastey::paste! {
             exports! {
                 #[any_time(true)]
@@ -229,7 +260,7 @@ macro_rules! lifecycle {
                 }
 
                 fn [<$handle _wait>](object: $handle, _waitmode: std::ffi::c_int) {
-                    $crate::abi::graphblas::handles::required(object, "object").map(drop)
+                    $resolve(object).map(drop)
                 }
 
                 #[any_time(true)]

@@ -1,1 +1,6 @@
-//! Moving data and settings in and out of objects.
+//! Settings, and moving a matrix's arrays across the interface.
+
+pub mod arena;
+pub mod context;
+pub mod layout;
+pub mod release;

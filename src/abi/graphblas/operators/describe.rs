@@ -12,17 +12,13 @@ fn origin(is_builtin: bool) -> &'static str {
     if is_builtin { "built-in" } else { "user-defined" }
 }
 
-fn given_name(out: &mut Printer, kind: &str, name: &[u8]) -> Result<()> {
-    if name.is_empty() { Ok(()) } else { writeln!(out, "    {kind} given name: [{}]", String::from_utf8_lossy(name)) }
-}
-
 fn definition(out: &mut Printer, details: Option<&Details>) -> Result<()> {
     details.and_then(Details::definition).map_or(Ok(()), |text| writeln!(out, "{}", text.to_string_lossy()))
 }
 
 fn describe_type(out: &mut Printer, label: &str, ty: &TypeObject) -> Result<()> {
     out.type_line(label, *ty.get())?;
-    given_name(out, "Type", &fields::name(&ty.header, None))?;
+    out.given_name("Type", &fields::name(&ty.header, None))?;
     definition(out, ty.details.as_ref())
 }
 
@@ -44,7 +40,7 @@ fn operator(
     };
     let origin = origin(signature.builtin_name.is_some());
     writeln!(out, "\n    GraphBLAS {kind}: {label} ({origin}): z={function}({operands})")?;
-    given_name(out, kind, &object.map(|(header, _)| fields::name(header, Some(header))).unwrap_or_default())?;
+    out.given_name(kind, &object.map(|(header, _)| fields::name(header, Some(header))).unwrap_or_default())?;
     let Signature { z, x, y, theta_type, theta, .. } = signature;
     for (role, ty) in [("ztype", z), ("xtype", x), ("ytype", y), ("theta_type", theta_type)] {
         ty.map_or(Ok(()), |ty| out.type_line(role, ty))?;
@@ -64,7 +60,7 @@ fn part(out: &mut Printer, label: &str, op: &BinaryOp) -> Result<()> {
 fn monoid(out: &mut Printer, label: &str, monoid: &Monoid, name: &[u8]) -> Result<()> {
     write!(out, "\n    GraphBLAS Monoid: {label} ({}):", origin(predefined::monoid(monoid).is_some()))?;
     part(out, "monoid->op", &monoid.op)?;
-    given_name(out, "Monoid", name)?;
+    out.given_name("Monoid", name)?;
     write!(out, "    identity: [ ")?;
     out.value(&monoid.identity)?;
     if let Some(terminal) = &monoid.terminal {
@@ -89,7 +85,7 @@ fn describe_semiring(out: &mut Printer, label: &str, object: &SemiringObject) ->
     )?;
     monoid(out, "semiring->add", add, &predefined::monoid(add).map(fields::monoid_name).unwrap_or_default())?;
     part(out, "semiring->multiply", multiply)?;
-    given_name(out, "Semiring", &fields::semiring_name(object))
+    out.given_name("Semiring", &fields::semiring_name(object))
 }
 
 fn describe_select_op(out: &mut Printer, label: &str, op: &SelectOpObject) -> Result<()> {
