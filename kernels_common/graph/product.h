@@ -141,6 +141,8 @@ struct Product {
     // One element for each place. `found` starts as zeros; `values` is null if the result is iso.
     u8 *found;
     Z *values;
+    // If not null, the element that each place writes, rather than its own.
+    Integers targets;
 
     LACUNA_FN Z term(Coordinates at, Index left_position, Index right_position, Index k) const {
         return at.term(left.value(left_position), right.value(right_position), k);
@@ -151,9 +153,10 @@ struct Product {
 
     LACUNA_FN void write(u64 place, const Sum &sum) const {
         if (sum.found) {
-            found[place] = 1;
+            const u64 target = targets.data ? targets[place] : place;
+            found[target] = 1;
             if (values) {
-                values[place] = value_of(sum);
+                values[target] = value_of(sum);
             }
         }
     }

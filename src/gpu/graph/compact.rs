@@ -11,7 +11,7 @@ use crate::storage::{Buffer, Pattern, Store, Width};
 const WORD_BITS: u64 = 64;
 
 kernel_struct! {
-    struct Ranks {
+    pub struct Ranks {
         words: DevicePtr,
         before: DevicePtr,
         positions: u64,
@@ -75,7 +75,7 @@ impl Flags {
 
 pub struct Kept {
     kernels: Kernels,
-    ranks: Ranks,
+    pub ranks: Ranks,
     pub count: u64,
     _memory: DeviceBuffer,
 }
@@ -91,7 +91,7 @@ impl Kept {
     }
 
     /// The sparse or hypersparse pattern of the kept entries, given their indices. A list loses its emptied lines.
-    fn pattern(&self, view: StoreView, indices: DeviceBuffer) -> Result<Pattern> {
+    pub fn pattern(&self, view: StoreView, indices: DeviceBuffer) -> Result<Pattern> {
         let (stream, width) = (self.kernels.stream, Width::holding(self.count));
         let offsets = allocate(stream, view.vectors + 1, width.bytes())?;
         let target = Integers::new(offsets.ptr(), width);

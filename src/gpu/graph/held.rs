@@ -84,7 +84,8 @@ pub fn program(target: &Properties, specialisation: &Specialisation) -> Result<P
     const SOURCES: &[Source] = product_sources!(
         "kernels_common/graph/dot.h",
         "kernels_common/graph/row_table.h",
-        "kernels_common/graph/held.cu"
+        "kernels_common/graph/held.cu",
+        "kernels_common/graph/skew.cu"
     );
     let policy = Policy::new(target, specialisation);
     let prelude = specialisation
@@ -99,6 +100,10 @@ pub fn program(target: &Properties, specialisation: &Specialisation) -> Result<P
     Ok(Program::new("graph_held", SOURCES, prelude.into()))
 }
 
+pub fn kernels(job: &Job) -> Result<Kernels> {
+    Kernels::load(job.stream, &program(job.stream.gpu().properties(), &job.specialisation)?)
+}
+
 pub fn suits(job: &Job) -> bool {
     let Operands { places, place_count, .. } = job.operands;
     let are_sparse = !job.left.is_dense() && !job.right.is_dense();
@@ -107,14 +112,13 @@ pub fn suits(job: &Job) -> bool {
 
 pub fn run(job: &Job) -> Result<()> {
     note!("kernel=held");
-    let stream = job.stream;
-    let kernels = Kernels::load(stream, &program(stream.gpu().properties(), &job.specialisation)?)?;
+    let (stream, kernels) = (job.stream, kernels(job)?);
     let (rows, places) = (job.operands.places.vectors, job.operands.place_count);
     let heavy_rows = allocate(stream, rows.min((places + job.left.nvals) / LIGHT_LIMIT), HEAVY_ROW_BYTES)?;
     let tally = stream.alloc_zeroed(size_of::<Tally>())?;
 
     let places_per_warp = LIGHT_PLACES_PER_WARP.min(places / kernels.resident_warps());
-    let hands = rows.div_ceil((places_per_warp / (places / rows)).clamp(1, kernels.lanes()));
+    let hands = rows.div_ceil((places_per_warp / places.div_ceil(rows)).clamp(1, kernels.lanes()));
     let light = LightArguments { product: job.operands, hands, heavy_rows: heavy_rows.ptr(), tally: tally.ptr() };
     kernels.over_warps("light_rows", hands, LIGHT_THREADS, &light)?;
 

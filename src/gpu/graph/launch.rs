@@ -20,6 +20,7 @@ pub fn untyped_program() -> Program {
         source!("kernels_common/graph/view.h"),
         source!("kernels_common/graph/scan.h"),
         source!("kernels_common/graph/scan.cu"),
+        source!("kernels_common/graph/ranks.h"),
         source!("kernels_common/graph/compact.cu"),
         source!("kernels_common/graph/places.cu"),
     ];

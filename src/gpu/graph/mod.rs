@@ -22,6 +22,7 @@ mod reduce;
 mod samples;
 mod scan;
 mod select;
+mod skew;
 mod sort;
 mod specialisation;
 mod tiled;

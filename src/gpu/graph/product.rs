@@ -1,11 +1,13 @@
 //! The masked product: `T(i,j) = sum over k of left(i,k) * right(j,k)`, for the places that a mask allows.
 
+use bytemuck::Zeroable;
+
 use super::compact::{Flags, Values, keep_flagged};
 use super::launch::MOST_POSITIONS;
 use super::places::Places;
 use super::specialisation::Specialisation;
-use super::view::{Resident, StoreView, allocate, into_buffer};
-use super::{held, tiled, walk};
+use super::view::{Integers, Resident, StoreView, allocate, into_buffer};
+use super::{held, skew, tiled, walk};
 use crate::base::Result;
 use crate::device::{DevicePtr, Stream};
 use crate::ensure;
@@ -25,8 +27,9 @@ kernel_struct! {
         pub left: StoreView,
         pub right: StoreView,
         pub place_count: u64,
-        found: DevicePtr,
-        values: DevicePtr,
+        pub found: DevicePtr,
+        pub values: DevicePtr,
+        pub targets: Integers,
     }
 }
 
@@ -95,12 +98,13 @@ pub fn masked_product(
         place_count: places.count,
         found: found.ptr(),
         values: values.as_ref().map_or(DevicePtr::NULL, |values| values.ptr()),
+        targets: Integers::zeroed(),
     };
     let job = Job { stream, specialisation, operands, left, right };
     if tiled::suits(&job) {
         tiled::run(&job)?;
     } else if held::suits(&job) {
-        held::run(&job)?;
+        skew::run(&job, &places)?;
     } else {
         walk::run(&job)?;
     }

@@ -56,7 +56,7 @@ impl Specialisation {
         }
         let varies = multiply.is_positional() || (reads_left && !left.iso) || (reads_right && !right.iso);
         Ok(Self {
-            flipped: product.flipped && (reads_left || reads_right || multiply.is_positional()),
+            flipped: product.flipped,
             left: Operand { ty: reads_left.then_some(left.ty), dense: left.is_dense() },
             right: Operand { ty: reads_right.then_some(right.ty), dense: right.is_dense() },
             equal_terms: !varies,
@@ -65,10 +65,17 @@ impl Specialisation {
         })
     }
 
+    /// For the transpose of the same product.
+    pub fn swapped(&self) -> Self {
+        Self { flipped: !self.flipped, left: self.right, right: self.left, ..self.clone() }
+    }
+
     /// What `product.h` needs.
     pub fn prelude(&self) -> Result<Prelude> {
         let Semiring { add, multiply } = &self.semiring;
-        let (x, y, places) = match self.flipped {
+        // Where the order of the operands cannot matter, both orders share a program.
+        let has_order = self.left.ty.is_some() || self.right.ty.is_some() || multiply.is_positional();
+        let (x, y, places) = match self.flipped && has_order {
             false => ("left", "right", "ix = i, jx = k, iy = k, jy = j"),
             true => ("right", "left", "ix = j, jx = k, iy = k, jy = i"),
         };

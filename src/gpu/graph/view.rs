@@ -24,7 +24,7 @@ kernel_struct! {
         pub values: DevicePtr,
         pub vectors: u64,
         pub minors: u64,
-        iso: u64,
+        pub iso: u64,
     }
 }
 
