@@ -6763,6 +6763,459 @@ enum GrB_Info GxB_Monoid_identity(void *identity, GrB_Monoid monoid);
 
 enum GrB_Info GxB_Monoid_terminal(bool *has_terminal, void *terminal, GrB_Monoid monoid);
 
+enum GrB_Info GrB_Matrix_apply(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, GrB_UnaryOp op, GrB_Matrix A, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Vector_apply(GrB_Vector C, GrB_Vector Mask, GrB_BinaryOp accum, GrB_UnaryOp op, GrB_Vector A, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Matrix_apply_BinaryOp1st_BOOL(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, GrB_BinaryOp op, bool x, GrB_Matrix A, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Vector_apply_BinaryOp1st_BOOL(GrB_Vector C, GrB_Vector Mask, GrB_BinaryOp accum, GrB_BinaryOp op, bool x, GrB_Vector A, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Matrix_apply_BinaryOp2nd_BOOL(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, GrB_BinaryOp op, GrB_Matrix A, bool y, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Vector_apply_BinaryOp2nd_BOOL(GrB_Vector C, GrB_Vector Mask, GrB_BinaryOp accum, GrB_BinaryOp op, GrB_Vector A, bool y, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Matrix_apply_IndexOp_BOOL(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, GrB_IndexUnaryOp op, GrB_Matrix A, bool y, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Vector_apply_IndexOp_BOOL(GrB_Vector C, GrB_Vector Mask, GrB_BinaryOp accum, GrB_IndexUnaryOp op, GrB_Vector A, bool y, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Matrix_apply_BinaryOp1st_INT8(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, GrB_BinaryOp op, int8_t x, GrB_Matrix A, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Vector_apply_BinaryOp1st_INT8(GrB_Vector C, GrB_Vector Mask, GrB_BinaryOp accum, GrB_BinaryOp op, int8_t x, GrB_Vector A, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Matrix_apply_BinaryOp2nd_INT8(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, GrB_BinaryOp op, GrB_Matrix A, int8_t y, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Vector_apply_BinaryOp2nd_INT8(GrB_Vector C, GrB_Vector Mask, GrB_BinaryOp accum, GrB_BinaryOp op, GrB_Vector A, int8_t y, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Matrix_apply_IndexOp_INT8(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, GrB_IndexUnaryOp op, GrB_Matrix A, int8_t y, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Vector_apply_IndexOp_INT8(GrB_Vector C, GrB_Vector Mask, GrB_BinaryOp accum, GrB_IndexUnaryOp op, GrB_Vector A, int8_t y, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Matrix_apply_BinaryOp1st_INT16(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, GrB_BinaryOp op, int16_t x, GrB_Matrix A, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Vector_apply_BinaryOp1st_INT16(GrB_Vector C, GrB_Vector Mask, GrB_BinaryOp accum, GrB_BinaryOp op, int16_t x, GrB_Vector A, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Matrix_apply_BinaryOp2nd_INT16(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, GrB_BinaryOp op, GrB_Matrix A, int16_t y, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Vector_apply_BinaryOp2nd_INT16(GrB_Vector C, GrB_Vector Mask, GrB_BinaryOp accum, GrB_BinaryOp op, GrB_Vector A, int16_t y, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Matrix_apply_IndexOp_INT16(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, GrB_IndexUnaryOp op, GrB_Matrix A, int16_t y, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Vector_apply_IndexOp_INT16(GrB_Vector C, GrB_Vector Mask, GrB_BinaryOp accum, GrB_IndexUnaryOp op, GrB_Vector A, int16_t y, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Matrix_apply_BinaryOp1st_INT32(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, GrB_BinaryOp op, int32_t x, GrB_Matrix A, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Vector_apply_BinaryOp1st_INT32(GrB_Vector C, GrB_Vector Mask, GrB_BinaryOp accum, GrB_BinaryOp op, int32_t x, GrB_Vector A, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Matrix_apply_BinaryOp2nd_INT32(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, GrB_BinaryOp op, GrB_Matrix A, int32_t y, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Vector_apply_BinaryOp2nd_INT32(GrB_Vector C, GrB_Vector Mask, GrB_BinaryOp accum, GrB_BinaryOp op, GrB_Vector A, int32_t y, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Matrix_apply_IndexOp_INT32(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, GrB_IndexUnaryOp op, GrB_Matrix A, int32_t y, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Vector_apply_IndexOp_INT32(GrB_Vector C, GrB_Vector Mask, GrB_BinaryOp accum, GrB_IndexUnaryOp op, GrB_Vector A, int32_t y, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Matrix_apply_BinaryOp1st_INT64(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, GrB_BinaryOp op, int64_t x, GrB_Matrix A, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Vector_apply_BinaryOp1st_INT64(GrB_Vector C, GrB_Vector Mask, GrB_BinaryOp accum, GrB_BinaryOp op, int64_t x, GrB_Vector A, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Matrix_apply_BinaryOp2nd_INT64(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, GrB_BinaryOp op, GrB_Matrix A, int64_t y, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Vector_apply_BinaryOp2nd_INT64(GrB_Vector C, GrB_Vector Mask, GrB_BinaryOp accum, GrB_BinaryOp op, GrB_Vector A, int64_t y, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Matrix_apply_IndexOp_INT64(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, GrB_IndexUnaryOp op, GrB_Matrix A, int64_t y, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Vector_apply_IndexOp_INT64(GrB_Vector C, GrB_Vector Mask, GrB_BinaryOp accum, GrB_IndexUnaryOp op, GrB_Vector A, int64_t y, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Matrix_apply_BinaryOp1st_UINT8(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, GrB_BinaryOp op, uint8_t x, GrB_Matrix A, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Vector_apply_BinaryOp1st_UINT8(GrB_Vector C, GrB_Vector Mask, GrB_BinaryOp accum, GrB_BinaryOp op, uint8_t x, GrB_Vector A, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Matrix_apply_BinaryOp2nd_UINT8(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, GrB_BinaryOp op, GrB_Matrix A, uint8_t y, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Vector_apply_BinaryOp2nd_UINT8(GrB_Vector C, GrB_Vector Mask, GrB_BinaryOp accum, GrB_BinaryOp op, GrB_Vector A, uint8_t y, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Matrix_apply_IndexOp_UINT8(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, GrB_IndexUnaryOp op, GrB_Matrix A, uint8_t y, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Vector_apply_IndexOp_UINT8(GrB_Vector C, GrB_Vector Mask, GrB_BinaryOp accum, GrB_IndexUnaryOp op, GrB_Vector A, uint8_t y, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Matrix_apply_BinaryOp1st_UINT16(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, GrB_BinaryOp op, uint16_t x, GrB_Matrix A, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Vector_apply_BinaryOp1st_UINT16(GrB_Vector C, GrB_Vector Mask, GrB_BinaryOp accum, GrB_BinaryOp op, uint16_t x, GrB_Vector A, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Matrix_apply_BinaryOp2nd_UINT16(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, GrB_BinaryOp op, GrB_Matrix A, uint16_t y, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Vector_apply_BinaryOp2nd_UINT16(GrB_Vector C, GrB_Vector Mask, GrB_BinaryOp accum, GrB_BinaryOp op, GrB_Vector A, uint16_t y, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Matrix_apply_IndexOp_UINT16(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, GrB_IndexUnaryOp op, GrB_Matrix A, uint16_t y, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Vector_apply_IndexOp_UINT16(GrB_Vector C, GrB_Vector Mask, GrB_BinaryOp accum, GrB_IndexUnaryOp op, GrB_Vector A, uint16_t y, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Matrix_apply_BinaryOp1st_UINT32(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, GrB_BinaryOp op, uint32_t x, GrB_Matrix A, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Vector_apply_BinaryOp1st_UINT32(GrB_Vector C, GrB_Vector Mask, GrB_BinaryOp accum, GrB_BinaryOp op, uint32_t x, GrB_Vector A, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Matrix_apply_BinaryOp2nd_UINT32(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, GrB_BinaryOp op, GrB_Matrix A, uint32_t y, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Vector_apply_BinaryOp2nd_UINT32(GrB_Vector C, GrB_Vector Mask, GrB_BinaryOp accum, GrB_BinaryOp op, GrB_Vector A, uint32_t y, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Matrix_apply_IndexOp_UINT32(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, GrB_IndexUnaryOp op, GrB_Matrix A, uint32_t y, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Vector_apply_IndexOp_UINT32(GrB_Vector C, GrB_Vector Mask, GrB_BinaryOp accum, GrB_IndexUnaryOp op, GrB_Vector A, uint32_t y, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Matrix_apply_BinaryOp1st_UINT64(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, GrB_BinaryOp op, uint64_t x, GrB_Matrix A, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Vector_apply_BinaryOp1st_UINT64(GrB_Vector C, GrB_Vector Mask, GrB_BinaryOp accum, GrB_BinaryOp op, uint64_t x, GrB_Vector A, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Matrix_apply_BinaryOp2nd_UINT64(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, GrB_BinaryOp op, GrB_Matrix A, uint64_t y, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Vector_apply_BinaryOp2nd_UINT64(GrB_Vector C, GrB_Vector Mask, GrB_BinaryOp accum, GrB_BinaryOp op, GrB_Vector A, uint64_t y, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Matrix_apply_IndexOp_UINT64(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, GrB_IndexUnaryOp op, GrB_Matrix A, uint64_t y, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Vector_apply_IndexOp_UINT64(GrB_Vector C, GrB_Vector Mask, GrB_BinaryOp accum, GrB_IndexUnaryOp op, GrB_Vector A, uint64_t y, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Matrix_apply_BinaryOp1st_FP32(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, GrB_BinaryOp op, float x, GrB_Matrix A, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Vector_apply_BinaryOp1st_FP32(GrB_Vector C, GrB_Vector Mask, GrB_BinaryOp accum, GrB_BinaryOp op, float x, GrB_Vector A, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Matrix_apply_BinaryOp2nd_FP32(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, GrB_BinaryOp op, GrB_Matrix A, float y, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Vector_apply_BinaryOp2nd_FP32(GrB_Vector C, GrB_Vector Mask, GrB_BinaryOp accum, GrB_BinaryOp op, GrB_Vector A, float y, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Matrix_apply_IndexOp_FP32(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, GrB_IndexUnaryOp op, GrB_Matrix A, float y, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Vector_apply_IndexOp_FP32(GrB_Vector C, GrB_Vector Mask, GrB_BinaryOp accum, GrB_IndexUnaryOp op, GrB_Vector A, float y, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Matrix_apply_BinaryOp1st_FP64(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, GrB_BinaryOp op, double x, GrB_Matrix A, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Vector_apply_BinaryOp1st_FP64(GrB_Vector C, GrB_Vector Mask, GrB_BinaryOp accum, GrB_BinaryOp op, double x, GrB_Vector A, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Matrix_apply_BinaryOp2nd_FP64(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, GrB_BinaryOp op, GrB_Matrix A, double y, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Vector_apply_BinaryOp2nd_FP64(GrB_Vector C, GrB_Vector Mask, GrB_BinaryOp accum, GrB_BinaryOp op, GrB_Vector A, double y, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Matrix_apply_IndexOp_FP64(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, GrB_IndexUnaryOp op, GrB_Matrix A, double y, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Vector_apply_IndexOp_FP64(GrB_Vector C, GrB_Vector Mask, GrB_BinaryOp accum, GrB_IndexUnaryOp op, GrB_Vector A, double y, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Matrix_apply_BinaryOp1st_FC32(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, GrB_BinaryOp op, GxB_FC32_t x, GrB_Matrix A, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Vector_apply_BinaryOp1st_FC32(GrB_Vector C, GrB_Vector Mask, GrB_BinaryOp accum, GrB_BinaryOp op, GxB_FC32_t x, GrB_Vector A, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Matrix_apply_BinaryOp2nd_FC32(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, GrB_BinaryOp op, GrB_Matrix A, GxB_FC32_t y, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Vector_apply_BinaryOp2nd_FC32(GrB_Vector C, GrB_Vector Mask, GrB_BinaryOp accum, GrB_BinaryOp op, GrB_Vector A, GxB_FC32_t y, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Matrix_apply_IndexOp_FC32(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, GrB_IndexUnaryOp op, GrB_Matrix A, GxB_FC32_t y, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Vector_apply_IndexOp_FC32(GrB_Vector C, GrB_Vector Mask, GrB_BinaryOp accum, GrB_IndexUnaryOp op, GrB_Vector A, GxB_FC32_t y, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Matrix_apply_BinaryOp1st_FC64(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, GrB_BinaryOp op, GxB_FC64_t x, GrB_Matrix A, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Vector_apply_BinaryOp1st_FC64(GrB_Vector C, GrB_Vector Mask, GrB_BinaryOp accum, GrB_BinaryOp op, GxB_FC64_t x, GrB_Vector A, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Matrix_apply_BinaryOp2nd_FC64(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, GrB_BinaryOp op, GrB_Matrix A, GxB_FC64_t y, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Vector_apply_BinaryOp2nd_FC64(GrB_Vector C, GrB_Vector Mask, GrB_BinaryOp accum, GrB_BinaryOp op, GrB_Vector A, GxB_FC64_t y, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Matrix_apply_IndexOp_FC64(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, GrB_IndexUnaryOp op, GrB_Matrix A, GxB_FC64_t y, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Vector_apply_IndexOp_FC64(GrB_Vector C, GrB_Vector Mask, GrB_BinaryOp accum, GrB_IndexUnaryOp op, GrB_Vector A, GxB_FC64_t y, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Matrix_apply_BinaryOp1st_UDT(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, GrB_BinaryOp op, const void *x, GrB_Matrix A, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Vector_apply_BinaryOp1st_UDT(GrB_Vector C, GrB_Vector Mask, GrB_BinaryOp accum, GrB_BinaryOp op, const void *x, GrB_Vector A, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Matrix_apply_BinaryOp2nd_UDT(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, GrB_BinaryOp op, GrB_Matrix A, const void *y, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Vector_apply_BinaryOp2nd_UDT(GrB_Vector C, GrB_Vector Mask, GrB_BinaryOp accum, GrB_BinaryOp op, GrB_Vector A, const void *y, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Matrix_apply_IndexOp_UDT(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, GrB_IndexUnaryOp op, GrB_Matrix A, const void *y, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Vector_apply_IndexOp_UDT(GrB_Vector C, GrB_Vector Mask, GrB_BinaryOp accum, GrB_IndexUnaryOp op, GrB_Vector A, const void *y, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Matrix_apply_BinaryOp1st_Scalar(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, GrB_BinaryOp op, GrB_Scalar x, GrB_Matrix A, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Vector_apply_BinaryOp1st_Scalar(GrB_Vector C, GrB_Vector Mask, GrB_BinaryOp accum, GrB_BinaryOp op, GrB_Scalar x, GrB_Vector A, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Matrix_apply_BinaryOp2nd_Scalar(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, GrB_BinaryOp op, GrB_Matrix A, GrB_Scalar y, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Vector_apply_BinaryOp2nd_Scalar(GrB_Vector C, GrB_Vector Mask, GrB_BinaryOp accum, GrB_BinaryOp op, GrB_Vector A, GrB_Scalar y, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Matrix_apply_IndexOp_Scalar(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, GrB_IndexUnaryOp op, GrB_Matrix A, GrB_Scalar y, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Vector_apply_IndexOp_Scalar(GrB_Vector C, GrB_Vector Mask, GrB_BinaryOp accum, GrB_IndexUnaryOp op, GrB_Vector A, GrB_Scalar y, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Matrix_apply_BinaryOp1st(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, GrB_BinaryOp op, GrB_Scalar x, GrB_Matrix A, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Vector_apply_BinaryOp1st(GrB_Vector C, GrB_Vector Mask, GrB_BinaryOp accum, GrB_BinaryOp op, GrB_Scalar x, GrB_Vector A, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Matrix_apply_BinaryOp2nd(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, GrB_BinaryOp op, GrB_Matrix A, GrB_Scalar y, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Vector_apply_BinaryOp2nd(GrB_Vector C, GrB_Vector Mask, GrB_BinaryOp accum, GrB_BinaryOp op, GrB_Vector A, GrB_Scalar y, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Matrix_assign(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, GrB_Matrix A, const GrB_Index *I_, GrB_Index ni, const GrB_Index *J, GrB_Index nj, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Vector_assign(GrB_Vector w, GrB_Vector mask, GrB_BinaryOp accum, GrB_Vector A, const GrB_Index *I_, GrB_Index ni, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Matrix_assign_Scalar(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, GrB_Scalar x, const GrB_Index *I_, GrB_Index ni, const GrB_Index *J, GrB_Index nj, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Vector_assign_Scalar(GrB_Vector w, GrB_Vector mask, GrB_BinaryOp accum, GrB_Scalar x, const GrB_Index *I_, GrB_Index ni, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Row_assign(GrB_Matrix C, GrB_Vector mask, GrB_BinaryOp accum, GrB_Vector u, GrB_Index i, const GrB_Index *J, GrB_Index nj, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Col_assign(GrB_Matrix C, GrB_Vector mask, GrB_BinaryOp accum, GrB_Vector u, const GrB_Index *I_, GrB_Index ni, GrB_Index j, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Matrix_subassign(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, GrB_Matrix A, const GrB_Index *I_, GrB_Index ni, const GrB_Index *J, GrB_Index nj, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Vector_subassign(GrB_Vector w, GrB_Vector mask, GrB_BinaryOp accum, GrB_Vector A, const GrB_Index *I_, GrB_Index ni, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Matrix_subassign_Scalar(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, GrB_Scalar x, const GrB_Index *I_, GrB_Index ni, const GrB_Index *J, GrB_Index nj, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Vector_subassign_Scalar(GrB_Vector w, GrB_Vector mask, GrB_BinaryOp accum, GrB_Scalar x, const GrB_Index *I_, GrB_Index ni, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Row_subassign(GrB_Matrix C, GrB_Vector mask, GrB_BinaryOp accum, GrB_Vector u, GrB_Index i, const GrB_Index *J, GrB_Index nj, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Col_subassign(GrB_Matrix C, GrB_Vector mask, GrB_BinaryOp accum, GrB_Vector u, const GrB_Index *I_, GrB_Index ni, GrB_Index j, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Matrix_assign_Vector(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, GrB_Matrix A, GrB_Vector I_, GrB_Vector J, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Vector_assign_Vector(GrB_Vector w, GrB_Vector mask, GrB_BinaryOp accum, GrB_Vector A, GrB_Vector I_, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Matrix_assign_Scalar_Vector(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, GrB_Scalar x, GrB_Vector I_, GrB_Vector J, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Vector_assign_Scalar_Vector(GrB_Vector w, GrB_Vector mask, GrB_BinaryOp accum, GrB_Scalar x, GrB_Vector I_, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Row_assign_Vector(GrB_Matrix C, GrB_Vector mask, GrB_BinaryOp accum, GrB_Vector u, GrB_Index i, GrB_Vector J, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Col_assign_Vector(GrB_Matrix C, GrB_Vector mask, GrB_BinaryOp accum, GrB_Vector u, GrB_Vector I_, GrB_Index j, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Matrix_subassign_Vector(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, GrB_Matrix A, GrB_Vector I_, GrB_Vector J, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Vector_subassign_Vector(GrB_Vector w, GrB_Vector mask, GrB_BinaryOp accum, GrB_Vector A, GrB_Vector I_, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Matrix_subassign_Scalar_Vector(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, GrB_Scalar x, GrB_Vector I_, GrB_Vector J, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Vector_subassign_Scalar_Vector(GrB_Vector w, GrB_Vector mask, GrB_BinaryOp accum, GrB_Scalar x, GrB_Vector I_, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Row_subassign_Vector(GrB_Matrix C, GrB_Vector mask, GrB_BinaryOp accum, GrB_Vector u, GrB_Index i, GrB_Vector J, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Col_subassign_Vector(GrB_Matrix C, GrB_Vector mask, GrB_BinaryOp accum, GrB_Vector u, GrB_Vector I_, GrB_Index j, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Matrix_assign_BOOL(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, bool x, const GrB_Index *I_, GrB_Index ni, const GrB_Index *J, GrB_Index nj, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Vector_assign_BOOL(GrB_Vector w, GrB_Vector mask, GrB_BinaryOp accum, bool x, const GrB_Index *I_, GrB_Index ni, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Matrix_subassign_BOOL(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, bool x, const GrB_Index *I_, GrB_Index ni, const GrB_Index *J, GrB_Index nj, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Vector_subassign_BOOL(GrB_Vector w, GrB_Vector mask, GrB_BinaryOp accum, bool x, const GrB_Index *I_, GrB_Index ni, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Matrix_assign_INT8(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, int8_t x, const GrB_Index *I_, GrB_Index ni, const GrB_Index *J, GrB_Index nj, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Vector_assign_INT8(GrB_Vector w, GrB_Vector mask, GrB_BinaryOp accum, int8_t x, const GrB_Index *I_, GrB_Index ni, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Matrix_subassign_INT8(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, int8_t x, const GrB_Index *I_, GrB_Index ni, const GrB_Index *J, GrB_Index nj, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Vector_subassign_INT8(GrB_Vector w, GrB_Vector mask, GrB_BinaryOp accum, int8_t x, const GrB_Index *I_, GrB_Index ni, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Matrix_assign_INT16(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, int16_t x, const GrB_Index *I_, GrB_Index ni, const GrB_Index *J, GrB_Index nj, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Vector_assign_INT16(GrB_Vector w, GrB_Vector mask, GrB_BinaryOp accum, int16_t x, const GrB_Index *I_, GrB_Index ni, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Matrix_subassign_INT16(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, int16_t x, const GrB_Index *I_, GrB_Index ni, const GrB_Index *J, GrB_Index nj, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Vector_subassign_INT16(GrB_Vector w, GrB_Vector mask, GrB_BinaryOp accum, int16_t x, const GrB_Index *I_, GrB_Index ni, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Matrix_assign_INT32(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, int32_t x, const GrB_Index *I_, GrB_Index ni, const GrB_Index *J, GrB_Index nj, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Vector_assign_INT32(GrB_Vector w, GrB_Vector mask, GrB_BinaryOp accum, int32_t x, const GrB_Index *I_, GrB_Index ni, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Matrix_subassign_INT32(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, int32_t x, const GrB_Index *I_, GrB_Index ni, const GrB_Index *J, GrB_Index nj, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Vector_subassign_INT32(GrB_Vector w, GrB_Vector mask, GrB_BinaryOp accum, int32_t x, const GrB_Index *I_, GrB_Index ni, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Matrix_assign_INT64(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, int64_t x, const GrB_Index *I_, GrB_Index ni, const GrB_Index *J, GrB_Index nj, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Vector_assign_INT64(GrB_Vector w, GrB_Vector mask, GrB_BinaryOp accum, int64_t x, const GrB_Index *I_, GrB_Index ni, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Matrix_subassign_INT64(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, int64_t x, const GrB_Index *I_, GrB_Index ni, const GrB_Index *J, GrB_Index nj, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Vector_subassign_INT64(GrB_Vector w, GrB_Vector mask, GrB_BinaryOp accum, int64_t x, const GrB_Index *I_, GrB_Index ni, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Matrix_assign_UINT8(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, uint8_t x, const GrB_Index *I_, GrB_Index ni, const GrB_Index *J, GrB_Index nj, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Vector_assign_UINT8(GrB_Vector w, GrB_Vector mask, GrB_BinaryOp accum, uint8_t x, const GrB_Index *I_, GrB_Index ni, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Matrix_subassign_UINT8(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, uint8_t x, const GrB_Index *I_, GrB_Index ni, const GrB_Index *J, GrB_Index nj, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Vector_subassign_UINT8(GrB_Vector w, GrB_Vector mask, GrB_BinaryOp accum, uint8_t x, const GrB_Index *I_, GrB_Index ni, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Matrix_assign_UINT16(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, uint16_t x, const GrB_Index *I_, GrB_Index ni, const GrB_Index *J, GrB_Index nj, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Vector_assign_UINT16(GrB_Vector w, GrB_Vector mask, GrB_BinaryOp accum, uint16_t x, const GrB_Index *I_, GrB_Index ni, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Matrix_subassign_UINT16(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, uint16_t x, const GrB_Index *I_, GrB_Index ni, const GrB_Index *J, GrB_Index nj, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Vector_subassign_UINT16(GrB_Vector w, GrB_Vector mask, GrB_BinaryOp accum, uint16_t x, const GrB_Index *I_, GrB_Index ni, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Matrix_assign_UINT32(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, uint32_t x, const GrB_Index *I_, GrB_Index ni, const GrB_Index *J, GrB_Index nj, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Vector_assign_UINT32(GrB_Vector w, GrB_Vector mask, GrB_BinaryOp accum, uint32_t x, const GrB_Index *I_, GrB_Index ni, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Matrix_subassign_UINT32(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, uint32_t x, const GrB_Index *I_, GrB_Index ni, const GrB_Index *J, GrB_Index nj, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Vector_subassign_UINT32(GrB_Vector w, GrB_Vector mask, GrB_BinaryOp accum, uint32_t x, const GrB_Index *I_, GrB_Index ni, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Matrix_assign_UINT64(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, uint64_t x, const GrB_Index *I_, GrB_Index ni, const GrB_Index *J, GrB_Index nj, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Vector_assign_UINT64(GrB_Vector w, GrB_Vector mask, GrB_BinaryOp accum, uint64_t x, const GrB_Index *I_, GrB_Index ni, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Matrix_subassign_UINT64(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, uint64_t x, const GrB_Index *I_, GrB_Index ni, const GrB_Index *J, GrB_Index nj, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Vector_subassign_UINT64(GrB_Vector w, GrB_Vector mask, GrB_BinaryOp accum, uint64_t x, const GrB_Index *I_, GrB_Index ni, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Matrix_assign_FP32(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, float x, const GrB_Index *I_, GrB_Index ni, const GrB_Index *J, GrB_Index nj, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Vector_assign_FP32(GrB_Vector w, GrB_Vector mask, GrB_BinaryOp accum, float x, const GrB_Index *I_, GrB_Index ni, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Matrix_subassign_FP32(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, float x, const GrB_Index *I_, GrB_Index ni, const GrB_Index *J, GrB_Index nj, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Vector_subassign_FP32(GrB_Vector w, GrB_Vector mask, GrB_BinaryOp accum, float x, const GrB_Index *I_, GrB_Index ni, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Matrix_assign_FP64(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, double x, const GrB_Index *I_, GrB_Index ni, const GrB_Index *J, GrB_Index nj, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Vector_assign_FP64(GrB_Vector w, GrB_Vector mask, GrB_BinaryOp accum, double x, const GrB_Index *I_, GrB_Index ni, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Matrix_subassign_FP64(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, double x, const GrB_Index *I_, GrB_Index ni, const GrB_Index *J, GrB_Index nj, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Vector_subassign_FP64(GrB_Vector w, GrB_Vector mask, GrB_BinaryOp accum, double x, const GrB_Index *I_, GrB_Index ni, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Matrix_assign_FC32(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, GxB_FC32_t x, const GrB_Index *I_, GrB_Index ni, const GrB_Index *J, GrB_Index nj, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Vector_assign_FC32(GrB_Vector w, GrB_Vector mask, GrB_BinaryOp accum, GxB_FC32_t x, const GrB_Index *I_, GrB_Index ni, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Matrix_subassign_FC32(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, GxB_FC32_t x, const GrB_Index *I_, GrB_Index ni, const GrB_Index *J, GrB_Index nj, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Vector_subassign_FC32(GrB_Vector w, GrB_Vector mask, GrB_BinaryOp accum, GxB_FC32_t x, const GrB_Index *I_, GrB_Index ni, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Matrix_assign_FC64(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, GxB_FC64_t x, const GrB_Index *I_, GrB_Index ni, const GrB_Index *J, GrB_Index nj, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Vector_assign_FC64(GrB_Vector w, GrB_Vector mask, GrB_BinaryOp accum, GxB_FC64_t x, const GrB_Index *I_, GrB_Index ni, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Matrix_subassign_FC64(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, GxB_FC64_t x, const GrB_Index *I_, GrB_Index ni, const GrB_Index *J, GrB_Index nj, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Vector_subassign_FC64(GrB_Vector w, GrB_Vector mask, GrB_BinaryOp accum, GxB_FC64_t x, const GrB_Index *I_, GrB_Index ni, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Matrix_assign_UDT(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, void *x, const GrB_Index *I_, GrB_Index ni, const GrB_Index *J, GrB_Index nj, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Vector_assign_UDT(GrB_Vector w, GrB_Vector mask, GrB_BinaryOp accum, void *x, const GrB_Index *I_, GrB_Index ni, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Matrix_subassign_UDT(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, void *x, const GrB_Index *I_, GrB_Index ni, const GrB_Index *J, GrB_Index nj, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Vector_subassign_UDT(GrB_Vector w, GrB_Vector mask, GrB_BinaryOp accum, void *x, const GrB_Index *I_, GrB_Index ni, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Matrix_eWiseAdd_BinaryOp(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, GrB_BinaryOp op, GrB_Matrix A, GrB_Matrix B, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Matrix_eWiseAdd_Monoid(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, GrB_Monoid op, GrB_Matrix A, GrB_Matrix B, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Matrix_eWiseAdd_Semiring(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, GrB_Semiring op, GrB_Matrix A, GrB_Matrix B, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Vector_eWiseAdd_BinaryOp(GrB_Vector C, GrB_Vector Mask, GrB_BinaryOp accum, GrB_BinaryOp op, GrB_Vector A, GrB_Vector B, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Vector_eWiseAdd_Monoid(GrB_Vector C, GrB_Vector Mask, GrB_BinaryOp accum, GrB_Monoid op, GrB_Vector A, GrB_Vector B, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Vector_eWiseAdd_Semiring(GrB_Vector C, GrB_Vector Mask, GrB_BinaryOp accum, GrB_Semiring op, GrB_Vector A, GrB_Vector B, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Matrix_eWiseMult_BinaryOp(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, GrB_BinaryOp op, GrB_Matrix A, GrB_Matrix B, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Matrix_eWiseMult_Monoid(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, GrB_Monoid op, GrB_Matrix A, GrB_Matrix B, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Matrix_eWiseMult_Semiring(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, GrB_Semiring op, GrB_Matrix A, GrB_Matrix B, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Vector_eWiseMult_BinaryOp(GrB_Vector C, GrB_Vector Mask, GrB_BinaryOp accum, GrB_BinaryOp op, GrB_Vector A, GrB_Vector B, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Vector_eWiseMult_Monoid(GrB_Vector C, GrB_Vector Mask, GrB_BinaryOp accum, GrB_Monoid op, GrB_Vector A, GrB_Vector B, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Vector_eWiseMult_Semiring(GrB_Vector C, GrB_Vector Mask, GrB_BinaryOp accum, GrB_Semiring op, GrB_Vector A, GrB_Vector B, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Matrix_kronecker_BinaryOp(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, GrB_BinaryOp op, GrB_Matrix A, GrB_Matrix B, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Matrix_kronecker_Monoid(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, GrB_Monoid op, GrB_Matrix A, GrB_Matrix B, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Matrix_kronecker_Semiring(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, GrB_Semiring op, GrB_Matrix A, GrB_Matrix B, GrB_Descriptor desc);
+
+enum GrB_Info GxB_kron(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, GrB_BinaryOp op, GrB_Matrix A, GrB_Matrix B, GrB_Descriptor desc);
+
+// As `eWiseAdd`, but with `alpha` for each entry that `A` lacks and `beta` for each that `B` lacks.
+enum GrB_Info GxB_Matrix_eWiseUnion(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, GrB_BinaryOp op, GrB_Matrix A, GrB_Scalar alpha, GrB_Matrix B, GrB_Scalar beta, GrB_Descriptor desc);
+
+// As `eWiseAdd`, but with `alpha` for each entry that `A` lacks and `beta` for each that `B` lacks.
+enum GrB_Info GxB_Vector_eWiseUnion(GrB_Vector C, GrB_Vector Mask, GrB_BinaryOp accum, GrB_BinaryOp op, GrB_Vector A, GrB_Scalar alpha, GrB_Vector B, GrB_Scalar beta, GrB_Descriptor desc);
+
+// `w<mask> = accum(w, the sum of each row of A)`
+enum GrB_Info GrB_Matrix_reduce_Monoid(GrB_Vector w, GrB_Vector mask, GrB_BinaryOp accum, GrB_Monoid monoid, GrB_Matrix A, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Matrix_reduce_BinaryOp(GrB_Vector w, GrB_Vector mask, GrB_BinaryOp accum, GrB_BinaryOp op, GrB_Matrix A, GrB_Descriptor desc);
+
+// `C<Mask> = accum(C, A(I, J))`
+enum GrB_Info GrB_Matrix_extract(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, GrB_Matrix A, const GrB_Index *I_, GrB_Index ni, const GrB_Index *J, GrB_Index nj, GrB_Descriptor desc);
+
+// `w<mask> = accum(w, u(I))`
+enum GrB_Info GrB_Vector_extract(GrB_Vector w, GrB_Vector mask, GrB_BinaryOp accum, GrB_Vector u, const GrB_Index *I_, GrB_Index ni, GrB_Descriptor desc);
+
+// `w<mask> = accum(w, A(I, j))`
+enum GrB_Info GrB_Col_extract(GrB_Vector w, GrB_Vector mask, GrB_BinaryOp accum, GrB_Matrix A, const GrB_Index *I_, GrB_Index ni, GrB_Index j, GrB_Descriptor desc);
+
+// `C<Mask> = accum(C, A(I, J))`
+enum GrB_Info GxB_Matrix_extract_Vector(GrB_Matrix C, GrB_Matrix Mask, GrB_BinaryOp accum, GrB_Matrix A, GrB_Vector I_, GrB_Vector J, GrB_Descriptor desc);
+
+// `w<mask> = accum(w, u(I))`
+enum GrB_Info GxB_Vector_extract_Vector(GrB_Vector w, GrB_Vector mask, GrB_BinaryOp accum, GrB_Vector u, GrB_Vector I_, GrB_Descriptor desc);
+
+// `w<mask> = accum(w, A(I, j))`
+enum GrB_Info GxB_Col_extract_Vector(GrB_Vector w, GrB_Vector mask, GrB_BinaryOp accum, GrB_Matrix A, GrB_Vector I_, GrB_Index j, GrB_Descriptor desc);
+
+enum GrB_Info GrB_Matrix_resize(GrB_Matrix C, GrB_Index nrows, GrB_Index ncols);
+
+enum GrB_Info GrB_Vector_resize(GrB_Vector w, GrB_Index n);
+
+enum GrB_Info GxB_Matrix_resize(GrB_Matrix C, GrB_Index nrows, GrB_Index ncols);
+
+enum GrB_Info GxB_Vector_resize(GrB_Vector w, GrB_Index n);
+
+// A new square matrix with `v` on its diagonal `k`.
+enum GrB_Info GrB_Matrix_diag(GrB_Matrix *C, GrB_Vector v, int64_t k);
+
+enum GrB_Info GxB_Matrix_reshapeDup(GrB_Matrix *C, GrB_Matrix A, bool by_col, GrB_Index nrows, GrB_Index ncols, GrB_Descriptor desc);
+
+// Fills the `m`-by-`n` array `Tiles`, row by row, with new matrices that make up `A`.
+enum GrB_Info GxB_Matrix_split(GrB_Matrix *Tiles, GrB_Index m, GrB_Index n, const GrB_Index *Tile_nrows, const GrB_Index *Tile_ncols, GrB_Matrix A, GrB_Descriptor desc);
+
+// A new square matrix with `v` on its diagonal `k`.
+enum GrB_Info GxB_Matrix_diag_arena(GrB_Matrix *C, GrB_Vector v, int64_t k, int header_arena, int data_arena);
+
+enum GrB_Info GxB_Matrix_reshapeDup_arena(GrB_Matrix *C, GrB_Matrix A, bool by_col, GrB_Index nrows, GrB_Index ncols, int header_arena, int data_arena, GrB_Descriptor desc);
+
+// Fills the `m`-by-`n` array `Tiles`, row by row, with new matrices that make up `A`.
+enum GrB_Info GxB_Matrix_split_arena(GrB_Matrix *Tiles, GrB_Index m, GrB_Index n, const GrB_Index *Tile_nrows, const GrB_Index *Tile_ncols, GrB_Matrix A, int header_arena, int data_arena, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Matrix_reshape(GrB_Matrix C, bool by_col, GrB_Index nrows, GrB_Index ncols, GrB_Descriptor desc);
+
+// Makes `C` the matrix with `v` on its diagonal `k`.
+enum GrB_Info GxB_Matrix_diag(GrB_Matrix C, GrB_Vector v, int64_t k, GrB_Descriptor desc);
+
+// Makes `v` the diagonal `k` of `A`.
+enum GrB_Info GxB_Vector_diag(GrB_Vector v, GrB_Matrix A, int64_t k, GrB_Descriptor desc);
+
+// Joins the `m`-by-`n` array `Tiles`, which is listed row by row.
+enum GrB_Info GxB_Matrix_concat(GrB_Matrix C, const GrB_Matrix *Tiles, GrB_Index m, GrB_Index n, GrB_Descriptor desc);
+
+// Sorts each row of `A`, or with a transposing descriptor each column, into `C`. `P` gets the old indices.
+enum GrB_Info GxB_Matrix_sort(GrB_Matrix C, GrB_Matrix P, GrB_BinaryOp op, GrB_Matrix A, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Vector_sort(GrB_Vector w, GrB_Vector p, GrB_BinaryOp op, GrB_Vector u, GrB_Descriptor desc);
+
 enum GrB_Info GrB_Matrix_reduce_BOOL(bool *c, GrB_BinaryOp accum, GrB_Monoid monoid, GrB_Matrix A, GrB_Descriptor desc);
 
 enum GrB_Info GrB_Vector_reduce_BOOL(bool *c, GrB_BinaryOp accum, GrB_Monoid monoid, GrB_Vector A, GrB_Descriptor desc);

@@ -120,6 +120,19 @@ impl Sink<'_> {
         }
     }
 
+    /// Whether entries are only being counted, so that their order and slots do not matter.
+    #[inline]
+    pub fn is_counting(&self) -> bool {
+        self.structure.is_none() && self.values.is_none()
+    }
+
+    /// Takes this many entries unseen if they are only being counted. If it gives false, they must be pushed.
+    #[inline]
+    pub fn counts(&mut self, entries: usize) -> bool {
+        self.progress.entries += if self.is_counting() { entries } else { 0 };
+        self.is_counting()
+    }
+
     /// Pushes a line's entries as they stand, with their slots as the left ones.
     #[inline]
     pub fn push_line(&mut self, line: Line) {

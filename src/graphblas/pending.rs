@@ -39,6 +39,11 @@ impl Pending {
         self.has_removals
     }
 
+    /// The major and minor of each change.
+    pub fn places(&self) -> impl Iterator<Item = (u64, u64)> {
+        self.majors.iter().copied().zip(self.minors.iter().copied())
+    }
+
     /// How many changes a look-up would first have to index.
     pub fn unindexed(&self) -> usize {
         self.len() - self.indexed

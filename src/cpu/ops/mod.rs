@@ -1,1 +1,12 @@
-//! Element-wise, indexing and reshaping kernels.
+//! Kernels of the element-wise and indexing operations.
+
+pub mod concat;
+pub mod elementwise;
+pub mod extract;
+pub mod kronecker;
+pub mod picks;
+pub mod rearrange;
+pub mod sort;
+
+mod inverse;
+mod pairwise;

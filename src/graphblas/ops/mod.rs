@@ -1,1 +1,9 @@
-//! Element-wise, indexing and reshaping operations.
+//! The element-wise and indexing operations.
+
+pub mod assign;
+pub mod elementwise;
+pub mod extract;
+pub mod lists;
+pub mod shapes;
+pub mod sort;
+pub mod tiles;
