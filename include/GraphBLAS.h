@@ -52,8 +52,6 @@
 
 #define GxB_NARENAS 8
 
-#define GxB_ARENA_RMM 1
-
 // Fields that several kinds of object share.
 #define GxB_NTHREADS 7086
 

@@ -2,8 +2,6 @@
 #ifndef LACUNA_GRAPHBLAS_GENERIC_H
 #define LACUNA_GRAPHBLAS_GENERIC_H
 
-typedef struct GB_Context_opaque *GxB_Context;
-
 #ifdef __cplusplus
 extern "C" {
 #endif

@@ -7,17 +7,20 @@ set(peer "${SUITESPARSE10_LIBRARY}")
 if(NOT peer)
     set(peer "${SUITESPARSE10_LIBRARY_DIR}/libgraphblas.so")
 endif()
-foreach(part objects)
+foreach(part objects values)
     add_executable(operator_${part} operators/${part}.c)
     target_link_libraries(operator_${part} PRIVATE operator_libraries)
     lacuna_test(operators.${part} NEEDS "${peer}" ENVIRONMENT LACUNA_BACKEND=cpu
         COMMAND operator_${part} "${LACUNA_LIBRARY}" "${peer}" "${LACUNA_ROOT}/include/GraphBLAS.h")
 endforeach()
 
+lacuna_program(operator_user_defined user_defined.c)
+lacuna_backend_test(operators.user_defined PROGRAM operator_user_defined BACKENDS cpu)
+
 # Every GPU expression. These are Rust tests, which `cargo test` skips for want of the environment given here.
 find_program(CARGO cargo)
 function(expression_test name filter)
-    lacuna_test(operators.expressions.${name} ${ARGN} "${CARGO}"
+    lacuna_test(operators.expressions.${name} NEEDS "${CARGO}" ${ARGN}
         COMMAND ${CMAKE_COMMAND} -E chdir "${LACUNA_ROOT}" "${CARGO}" test --test algebra -- --ignored ${filter})
     set_tests_properties(operators.expressions.${name} PROPERTIES FAIL_REGULAR_EXPRESSION " 0 passed")
 endfunction()
@@ -27,5 +30,6 @@ expression_test(nvrtc compile_with_nvrtc LABELS compile
 expression_test(hiprtc compile_with_hiprtc LABELS compile
     ENVIRONMENT "ROCM_PATH=${HIP_ROOT}" NEEDS "${HIP_ROOT}/lib/libhiprtc.so.6")
 if(LACUNA_EMULATOR_ENVIRONMENT)
-    expression_test(hip64 agree_with_the_cpu LABELS hip ENVIRONMENT LACUNA_BACKEND=hip ${LACUNA_EMULATOR_ENVIRONMENT} NEEDS)
+    expression_test(hip64 agree_with_the_cpu LABELS hip
+        ENVIRONMENT LACUNA_BACKEND=hip ${LACUNA_EMULATOR_ENVIRONMENT})
 endif()

@@ -42,7 +42,6 @@ pub const GxB_INC: usize = 2;
 pub const GxB_MAX_NAME_LEN: usize = 128;
 pub const GxB_NBITMAP_SWITCH: usize = 8;
 pub const GxB_NARENAS: c_int = 8;
-pub const GxB_ARENA_RMM: c_int = 1;
 
 /// Fields that several kinds of object share.
 pub const GxB_NTHREADS: c_int = 7086;

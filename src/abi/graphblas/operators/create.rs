@@ -12,15 +12,9 @@ use crate::abi::graphblas::properties::optional_text;
 use crate::abi::graphblas::typed::CScalar;
 use crate::algebra::{BinaryOp, IndexBinaryOp, Monoid, Type, UnaryOp, Value};
 use crate::base::Result;
+use crate::graphblas::io::arena;
 use crate::graphblas::operators::Details;
 use crate::{ensure, error};
-
-/// The arena that the caller named, or else the one that its context prefers.
-fn arena(named: Option<c_int>) -> Result<c_int> {
-    let arena = named.unwrap_or(0);
-    ensure!(arena == 0, InvalidValue, "arena {arena} has not been set up");
-    Ok(arena)
-}
 
 /// What the caller says about a new type or operator. Null pointers say nothing.
 #[derive(Clone, Copy)]
@@ -34,8 +28,9 @@ impl Source {
     const NONE: Self = Self { name: std::ptr::null(), definition: std::ptr::null(), arena: None };
 
     unsafe fn details(self) -> Result<Details> {
+        let arena = arena::for_header(self.arena)?;
         // SAFETY: passed on to the caller.
-        Ok(unsafe { Details::new(optional_text(self.name), optional_text(self.definition), arena(self.arena)?) })
+        Ok(unsafe { Details::new(optional_text(self.name), optional_text(self.definition), arena) })
     }
 }
 
@@ -98,7 +93,7 @@ unsafe fn bind(
             let index_op = required(index_op, "index_op")?;
             let theta = scalar_value(theta)?;
             let mut details = index_op.details().cloned().unwrap_or_default();
-            details.arena = arena(named)?;
+            details.arena = arena::for_header(named)?;
             Ok(BinaryOpObject::new(index_op.get().bind(&theta)?, details))
         })
     }
@@ -113,7 +108,7 @@ unsafe fn new_semiring(
     // SAFETY: passed on to the caller.
     unsafe {
         create(semiring, "semiring", || {
-            SemiringObject::new(required(add, "add")?, required(multiply, "multiply")?, arena(named)?)
+            SemiringObject::new(required(add, "add")?, required(multiply, "multiply")?, arena::for_header(named)?)
         })
     }
 }
@@ -160,7 +155,7 @@ unsafe fn new_monoid(
             let ty = ty.ok_or_else(|| error!(DomainMismatch, "the operator's type is not user-defined"))?;
             let read = |at| array(at, ty.size() as u64, "a value").map(|bytes| Value::from_bytes(ty, bytes));
             let value = Monoid::new(op, read(identity)?, terminal.map(read).transpose()?)?;
-            Ok(MonoidObject::new(value, object, arena(named)?))
+            Ok(MonoidObject::new(value, object, arena::for_header(named)?))
         })
     }
 }
