@@ -25,6 +25,16 @@ typedef enum lacuna_status {
     lacuna_status_internal_error = 8,
 } lacuna_status;
 
+// How a Blocked-ELL matrix is stored. It has `mb = ceil(rows / b)` block rows of `w = ell_cols / b` slots.
+typedef enum lacuna_bell_layout {
+    // That of the rocSPARSE release that Lacuna answers as.
+    lacuna_bell_layout_default = 0,
+    // ROCm 7 and earlier: `col_ind[slot * mb + block_row]`, and whole blocks of values in the same order.
+    lacuna_bell_layout_by_slots = 1,
+    // rocSPARSE 5 and cuSPARSE: `col_ind[block_row * w + slot]`, and row-major values, `rows` by `ell_cols`.
+    lacuna_bell_layout_by_rows = 2,
+} lacuna_bell_layout;
+
 // A `cudaStream_t` or `hipStream_t`. Null is the default stream, and the CPU's only one.
 typedef void *lacuna_stream;
 
@@ -67,6 +77,28 @@ enum lacuna_status lacuna_trim(void);
 // The message of this thread's latest failure in any of the library's interfaces, or "". It stays valid until
 // the thread's next failure.
 const char *lacuna_last_error(void);
+
+// `C = alpha * op(A) * op(B) + beta * C`, as `rocsparse_spmm` computes it, without descriptors or a buffer.
+// A is `rows` by `cols` before `trans_A` applies, and C has `n` columns.
+rocsparse_status lacuna_sbellmm(rocsparse_handle handle, rocsparse_operation trans_A, rocsparse_operation trans_B, int64_t rows, int64_t cols, int64_t n, const float *alpha, enum lacuna_bell_layout layout, rocsparse_direction ell_block_dir, int64_t ell_block_dim, int64_t ell_cols, const void *ell_col_ind, const float *ell_val, rocsparse_indextype idx_type, rocsparse_index_base idx_base, const float *B, int64_t ldb, rocsparse_order order_B, const float *beta, float *C, int64_t ldc, rocsparse_order order_C);
+
+// `C = alpha * op(A) * op(B) + beta * C`, as `rocsparse_spmm` computes it, without descriptors or a buffer.
+// A is `rows` by `cols` before `trans_A` applies, and C has `n` columns.
+rocsparse_status lacuna_dbellmm(rocsparse_handle handle, rocsparse_operation trans_A, rocsparse_operation trans_B, int64_t rows, int64_t cols, int64_t n, const double *alpha, enum lacuna_bell_layout layout, rocsparse_direction ell_block_dir, int64_t ell_block_dim, int64_t ell_cols, const void *ell_col_ind, const double *ell_val, rocsparse_indextype idx_type, rocsparse_index_base idx_base, const double *B, int64_t ldb, rocsparse_order order_B, const double *beta, double *C, int64_t ldc, rocsparse_order order_C);
+
+// `C = alpha * op(A) * op(B) + beta * C`, as `rocsparse_spmm` computes it, without descriptors or a buffer.
+// A is `rows` by `cols` before `trans_A` applies, and C has `n` columns.
+rocsparse_status lacuna_cbellmm(rocsparse_handle handle, rocsparse_operation trans_A, rocsparse_operation trans_B, int64_t rows, int64_t cols, int64_t n, const rocsparse_float_complex *alpha, enum lacuna_bell_layout layout, rocsparse_direction ell_block_dir, int64_t ell_block_dim, int64_t ell_cols, const void *ell_col_ind, const rocsparse_float_complex *ell_val, rocsparse_indextype idx_type, rocsparse_index_base idx_base, const rocsparse_float_complex *B, int64_t ldb, rocsparse_order order_B, const rocsparse_float_complex *beta, rocsparse_float_complex *C, int64_t ldc, rocsparse_order order_C);
+
+// `C = alpha * op(A) * op(B) + beta * C`, as `rocsparse_spmm` computes it, without descriptors or a buffer.
+// A is `rows` by `cols` before `trans_A` applies, and C has `n` columns.
+rocsparse_status lacuna_zbellmm(rocsparse_handle handle, rocsparse_operation trans_A, rocsparse_operation trans_B, int64_t rows, int64_t cols, int64_t n, const rocsparse_double_complex *alpha, enum lacuna_bell_layout layout, rocsparse_direction ell_block_dir, int64_t ell_block_dim, int64_t ell_cols, const void *ell_col_ind, const rocsparse_double_complex *ell_val, rocsparse_indextype idx_type, rocsparse_index_base idx_base, const rocsparse_double_complex *B, int64_t ldb, rocsparse_order order_B, const rocsparse_double_complex *beta, rocsparse_double_complex *C, int64_t ldc, rocsparse_order order_C);
+
+// Says how this matrix is stored, whichever release Lacuna answers as.
+rocsparse_status lacuna_bell_set_layout(rocsparse_const_spmat_descr descr, enum lacuna_bell_layout layout);
+
+// The layout in force, which is never `lacuna_bell_layout_default`.
+rocsparse_status lacuna_bell_get_layout(rocsparse_const_spmat_descr descr, enum lacuna_bell_layout *layout);
 
 #ifdef __cplusplus
 }  // extern "C"

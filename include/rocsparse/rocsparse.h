@@ -8,4 +8,257 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#define ROCSPARSE_VERSION_MAJOR 3
+
+#define ROCSPARSE_VERSION_MINOR 2
+
+#define ROCSPARSE_VERSION_PATCH 0
+
+typedef enum rocsparse_status {
+    rocsparse_status_success = 0,
+    rocsparse_status_invalid_handle = 1,
+    rocsparse_status_not_implemented = 2,
+    rocsparse_status_invalid_pointer = 3,
+    rocsparse_status_invalid_size = 4,
+    rocsparse_status_memory_error = 5,
+    rocsparse_status_internal_error = 6,
+    rocsparse_status_invalid_value = 7,
+    rocsparse_status_arch_mismatch = 8,
+    rocsparse_status_zero_pivot = 9,
+    rocsparse_status_not_initialized = 10,
+    rocsparse_status_type_mismatch = 11,
+    rocsparse_status_requires_sorted_storage = 12,
+    rocsparse_status_thrown_exception = 13,
+    rocsparse_status_continue = 14,
+} rocsparse_status;
+
+typedef enum rocsparse_datatype {
+    rocsparse_datatype_f16_r = 150,
+    rocsparse_datatype_f32_r = 151,
+    rocsparse_datatype_f64_r = 152,
+    rocsparse_datatype_f32_c = 154,
+    rocsparse_datatype_f64_c = 155,
+    rocsparse_datatype_i8_r = 160,
+    rocsparse_datatype_u8_r = 161,
+    rocsparse_datatype_i32_r = 162,
+    rocsparse_datatype_u32_r = 163,
+    rocsparse_datatype_bf16_r = 168,
+} rocsparse_datatype;
+
+typedef enum rocsparse_order {
+    rocsparse_order_row = 0,
+    rocsparse_order_column = 1,
+} rocsparse_order;
+
+typedef enum rocsparse_pointer_mode {
+    rocsparse_pointer_mode_host = 0,
+    rocsparse_pointer_mode_device = 1,
+} rocsparse_pointer_mode;
+
+typedef enum rocsparse_direction {
+    rocsparse_direction_row = 0,
+    rocsparse_direction_column = 1,
+} rocsparse_direction;
+
+typedef enum rocsparse_indextype {
+    rocsparse_indextype_u16 = 1,
+    rocsparse_indextype_i32 = 2,
+    rocsparse_indextype_i64 = 3,
+} rocsparse_indextype;
+
+typedef enum rocsparse_index_base {
+    rocsparse_index_base_zero = 0,
+    rocsparse_index_base_one = 1,
+} rocsparse_index_base;
+
+typedef enum rocsparse_format {
+    rocsparse_format_coo = 0,
+    rocsparse_format_coo_aos = 1,
+    rocsparse_format_csr = 2,
+    rocsparse_format_csc = 3,
+    rocsparse_format_ell = 4,
+    rocsparse_format_bell = 5,
+    rocsparse_format_bsr = 6,
+} rocsparse_format;
+
+typedef enum rocsparse_spmat_attribute {
+    rocsparse_spmat_fill_mode = 0,
+    rocsparse_spmat_diag_type = 1,
+    rocsparse_spmat_matrix_type = 2,
+    rocsparse_spmat_storage_mode = 3,
+} rocsparse_spmat_attribute;
+
+typedef enum rocsparse_operation {
+    rocsparse_operation_none = 111,
+    rocsparse_operation_transpose = 112,
+    rocsparse_operation_conjugate_transpose = 113,
+} rocsparse_operation;
+
+typedef enum rocsparse_spmm_alg {
+    rocsparse_spmm_alg_default = 0,
+    rocsparse_spmm_alg_csr = 1,
+    rocsparse_spmm_alg_coo_segmented = 2,
+    rocsparse_spmm_alg_coo_atomic = 3,
+    rocsparse_spmm_alg_csr_row_split = 4,
+    rocsparse_spmm_alg_csr_merge = 5,
+    rocsparse_spmm_alg_coo_segmented_atomic = 6,
+    rocsparse_spmm_alg_bell = 7,
+    rocsparse_spmm_alg_bsr = 8,
+    rocsparse_spmm_alg_csr_merge_path = 9,
+} rocsparse_spmm_alg;
+
+typedef enum rocsparse_spmm_stage {
+    rocsparse_spmm_stage_buffer_size = 1,
+    rocsparse_spmm_stage_preprocess = 2,
+    rocsparse_spmm_stage_compute = 3,
+} rocsparse_spmm_stage;
+
+typedef enum rocsparse_fill_mode {
+    rocsparse_fill_mode_lower = 0,
+    rocsparse_fill_mode_upper = 1,
+} rocsparse_fill_mode;
+
+typedef enum rocsparse_diag_type {
+    rocsparse_diag_type_non_unit = 0,
+    rocsparse_diag_type_unit = 1,
+} rocsparse_diag_type;
+
+typedef enum rocsparse_matrix_type {
+    rocsparse_matrix_type_general = 0,
+    rocsparse_matrix_type_symmetric = 1,
+    rocsparse_matrix_type_hermitian = 2,
+    rocsparse_matrix_type_triangular = 3,
+} rocsparse_matrix_type;
+
+typedef enum rocsparse_storage_mode {
+    rocsparse_storage_mode_sorted = 0,
+    rocsparse_storage_mode_unsorted = 1,
+} rocsparse_storage_mode;
+
+typedef struct _rocsparse_dnmat_descr _rocsparse_dnmat_descr;
+
+typedef struct _rocsparse_handle _rocsparse_handle;
+
+typedef struct _rocsparse_spmat_descr _rocsparse_spmat_descr;
+
+typedef struct ihipStream_t ihipStream_t;
+
+typedef struct _rocsparse_dnmat_descr *rocsparse_dnmat_descr;
+
+typedef const struct _rocsparse_dnmat_descr *rocsparse_const_dnmat_descr;
+
+typedef int32_t rocsparse_int;
+
+typedef struct _rocsparse_handle *rocsparse_handle;
+
+// On NVIDIA GPUs, a `cudaStream_t` cast to this type.
+typedef struct ihipStream_t *hipStream_t;
+
+typedef struct _rocsparse_spmat_descr *rocsparse_spmat_descr;
+
+typedef const struct _rocsparse_spmat_descr *rocsparse_const_spmat_descr;
+
+typedef struct rocsparse_float_complex {
+    float x;
+    float y;
+} rocsparse_float_complex;
+
+typedef struct rocsparse_double_complex {
+    double x;
+    double y;
+} rocsparse_double_complex;
+
+#ifdef __cplusplus
+extern "C" {
+#endif // __cplusplus
+
+enum rocsparse_status rocsparse_create_dnmat_descr(rocsparse_dnmat_descr *descr, int64_t rows, int64_t cols, int64_t ld, void *values, enum rocsparse_datatype data_type, enum rocsparse_order order);
+
+enum rocsparse_status rocsparse_dnmat_get(rocsparse_dnmat_descr descr, int64_t *rows, int64_t *cols, int64_t *ld, void **values, enum rocsparse_datatype *data_type, enum rocsparse_order *order);
+
+enum rocsparse_status rocsparse_dnmat_get_values(rocsparse_dnmat_descr descr, void **values);
+
+enum rocsparse_status rocsparse_create_const_dnmat_descr(rocsparse_const_dnmat_descr *descr, int64_t rows, int64_t cols, int64_t ld, const void *values, enum rocsparse_datatype data_type, enum rocsparse_order order);
+
+enum rocsparse_status rocsparse_const_dnmat_get(rocsparse_const_dnmat_descr descr, int64_t *rows, int64_t *cols, int64_t *ld, const void **values, enum rocsparse_datatype *data_type, enum rocsparse_order *order);
+
+enum rocsparse_status rocsparse_const_dnmat_get_values(rocsparse_const_dnmat_descr descr, const void **values);
+
+enum rocsparse_status rocsparse_destroy_dnmat_descr(rocsparse_const_dnmat_descr descr);
+
+enum rocsparse_status rocsparse_dnmat_set_values(rocsparse_dnmat_descr descr, void *values);
+
+enum rocsparse_status rocsparse_dnmat_get_strided_batch(rocsparse_const_dnmat_descr descr, rocsparse_int *batch_count, int64_t *batch_stride);
+
+enum rocsparse_status rocsparse_dnmat_set_strided_batch(rocsparse_dnmat_descr descr, rocsparse_int batch_count, int64_t batch_stride);
+
+enum rocsparse_status rocsparse_create_handle(rocsparse_handle *handle);
+
+enum rocsparse_status rocsparse_destroy_handle(rocsparse_handle handle);
+
+enum rocsparse_status rocsparse_set_stream(rocsparse_handle handle, hipStream_t stream);
+
+enum rocsparse_status rocsparse_get_stream(rocsparse_handle handle, hipStream_t *stream);
+
+enum rocsparse_status rocsparse_set_pointer_mode(rocsparse_handle handle, enum rocsparse_pointer_mode pointer_mode);
+
+enum rocsparse_status rocsparse_get_pointer_mode(rocsparse_handle handle, enum rocsparse_pointer_mode *pointer_mode);
+
+// The version of the release that Lacuna answers as: major * 100000 + minor * 100 + patch.
+enum rocsparse_status rocsparse_get_version(rocsparse_handle handle, int *version);
+
+// Writes "lacuna", which is shorter than any revision of rocSPARSE's.
+enum rocsparse_status rocsparse_get_git_rev(rocsparse_handle handle, char *rev);
+
+enum rocsparse_status rocsparse_create_bell_descr(rocsparse_spmat_descr *descr, int64_t rows, int64_t cols, enum rocsparse_direction ell_block_dir, int64_t ell_block_dim, int64_t ell_cols, void *ell_col_ind, void *ell_val, enum rocsparse_indextype idx_type, enum rocsparse_index_base idx_base, enum rocsparse_datatype data_type);
+
+enum rocsparse_status rocsparse_bell_get(rocsparse_spmat_descr descr, int64_t *rows, int64_t *cols, enum rocsparse_direction *ell_block_dir, int64_t *ell_block_dim, int64_t *ell_cols, void **ell_col_ind, void **ell_val, enum rocsparse_indextype *idx_type, enum rocsparse_index_base *idx_base, enum rocsparse_datatype *data_type);
+
+enum rocsparse_status rocsparse_spmat_get_values(rocsparse_spmat_descr descr, void **values);
+
+enum rocsparse_status rocsparse_create_const_bell_descr(rocsparse_const_spmat_descr *descr, int64_t rows, int64_t cols, enum rocsparse_direction ell_block_dir, int64_t ell_block_dim, int64_t ell_cols, const void *ell_col_ind, const void *ell_val, enum rocsparse_indextype idx_type, enum rocsparse_index_base idx_base, enum rocsparse_datatype data_type);
+
+enum rocsparse_status rocsparse_const_bell_get(rocsparse_const_spmat_descr descr, int64_t *rows, int64_t *cols, enum rocsparse_direction *ell_block_dir, int64_t *ell_block_dim, int64_t *ell_cols, const void **ell_col_ind, const void **ell_val, enum rocsparse_indextype *idx_type, enum rocsparse_index_base *idx_base, enum rocsparse_datatype *data_type);
+
+enum rocsparse_status rocsparse_const_spmat_get_values(rocsparse_const_spmat_descr descr, const void **values);
+
+enum rocsparse_status rocsparse_destroy_spmat_descr(rocsparse_const_spmat_descr descr);
+
+enum rocsparse_status rocsparse_bell_set_pointers(rocsparse_spmat_descr descr, void *ell_col_ind, void *ell_val);
+
+enum rocsparse_status rocsparse_spmat_set_values(rocsparse_spmat_descr descr, void *values);
+
+// `nnz` is `rows * ell_cols`.
+enum rocsparse_status rocsparse_spmat_get_size(rocsparse_const_spmat_descr descr, int64_t *rows, int64_t *cols, int64_t *nnz);
+
+enum rocsparse_status rocsparse_spmat_get_nnz(rocsparse_const_spmat_descr descr, int64_t *nnz);
+
+// Always refused: the count of a Blocked-ELL matrix follows from its shape.
+enum rocsparse_status rocsparse_spmat_set_nnz(rocsparse_spmat_descr descr, int64_t nnz);
+
+enum rocsparse_status rocsparse_spmat_get_format(rocsparse_const_spmat_descr descr, enum rocsparse_format *format);
+
+enum rocsparse_status rocsparse_spmat_get_index_base(rocsparse_const_spmat_descr descr, enum rocsparse_index_base *idx_base);
+
+enum rocsparse_status rocsparse_spmat_get_strided_batch(rocsparse_const_spmat_descr descr, rocsparse_int *batch_count);
+
+// Each batch has indices and values of its own, which directly follow those of the one before.
+enum rocsparse_status rocsparse_spmat_set_strided_batch(rocsparse_spmat_descr descr, rocsparse_int batch_count);
+
+enum rocsparse_status rocsparse_spmat_get_attribute(rocsparse_const_spmat_descr descr, enum rocsparse_spmat_attribute attribute, void *data, size_t data_size);
+
+enum rocsparse_status rocsparse_spmat_set_attribute(rocsparse_spmat_descr descr, enum rocsparse_spmat_attribute attribute, const void *data, size_t data_size);
+
+// `C = alpha * op(A) * op(B) + beta * C` for a Blocked-ELL A. The preprocess stage is optional: it compiles and
+// loads the kernels. The compute stage is queued on the handle's stream if the arrays are on a GPU.
+enum rocsparse_status rocsparse_spmm(rocsparse_handle handle, enum rocsparse_operation trans_A, enum rocsparse_operation trans_B, const void *alpha, rocsparse_const_spmat_descr mat_A, rocsparse_const_dnmat_descr mat_B, const void *beta, rocsparse_dnmat_descr mat_C, enum rocsparse_datatype compute_type, enum rocsparse_spmm_alg alg, enum rocsparse_spmm_stage stage, size_t *buffer_size, void *temp_buffer);
+
+const char *rocsparse_get_status_name(enum rocsparse_status status);
+
+const char *rocsparse_get_status_description(enum rocsparse_status status);
+
+#ifdef __cplusplus
+}  // extern "C"
+#endif  // __cplusplus
+
 #endif  /* ROCSPARSE_H */

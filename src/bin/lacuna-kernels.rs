@@ -39,6 +39,8 @@ fn samples(target: &Properties) -> Vec<Program> {
     let families: &[fn(&Properties) -> Vec<Program>] = &[
         #[cfg(feature = "graphblas")]
         lacuna::gpu::graph::samples,
+        #[cfg(feature = "rocsparse")]
+        lacuna::gpu::bell::samples,
         device::matrix_cores::samples,
     ];
     families.iter().flat_map(|samples| samples(target)).collect()

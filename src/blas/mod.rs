@@ -1,1 +1,7 @@
-//! rocSPARSE routines: checks arguments, then picks a method and a back end.
+//! rocSPARSE's routines: checks their operands, and runs them where their pointers live.
+
+pub mod bell;
+mod placement;
+pub mod release;
+
+pub use placement::{Context, Scalar, Workspace};

@@ -1,5 +1,7 @@
 //! Matrix formats, and arrays with host and device copies.
 
+#[cfg(feature = "rocsparse")]
+pub mod bell;
 mod buffer;
 mod indices;
 mod orientation;
