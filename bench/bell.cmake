@@ -1,0 +1,1 @@
+lacuna_benchmark(bell_calls bell/calls.c)
