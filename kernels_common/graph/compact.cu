@@ -25,6 +25,22 @@ LACUNA_KERNEL(THREADS) pack_flags(PackArguments a) {
     }
 }
 
+struct CountArguments {
+    const u8 *flags;
+    u64 packs;
+    Tally tally;
+};
+
+LACUNA_KERNEL(THREADS) count_flags(CountArguments a) {
+    i32 count = 0;
+    for (u64 pack = global_thread(); pack < a.packs; pack += global_threads()) {
+        for (u32 quad : load_pack<4>(reinterpret_cast<const u32 *>(a.flags) + 4 * pack).at) {
+            count += count_bits(quad);
+        }
+    }
+    a.tally.add(count);
+}
+
 struct KeepArguments {
     Ranks ranks;
     Move moves[2];

@@ -1,51 +1,4 @@
-// Dots computed by groups of lanes. Each lane sets one dot up, and then the warp shares the dots out.
-
-// 2^bits neighbouring lanes that work on one dot.
-struct Group {
-    int bits;
-
-    LACUNA_FN int width() const { return 1 << bits; }
-    LACUNA_FN int member() const { return lane_id() & (width() - 1); }
-    LACUNA_FN bool any(bool vote) const {
-        return ballot(vote) & (ALL_LANES >> (LANES - width()) << (lane_id() - member()));
-    }
-};
-
-constexpr int WARP_BITS = LANES == 64 ? 6 : 5;
-
-// Calls `step(at)` for `at` from `first` below `end`, `stride` apart, until a sum in the group is final.
-template <class Step>
-LACUNA_FN void step_until_final(Group group, const Sum &sum, Index first, Index end, Index stride, Step step) {
-    for (Index at = first; STOPS_EARLY ? any_lane(at < end) : at < end; at += stride) {
-        if (at < end) {
-            step(at);
-        }
-        if constexpr (STOPS_EARLY) {
-            end = group.any(sum.is_final()) ? 0 : end;
-        }
-    }
-}
-
-// Has groups run `work(job)` for the `own` job of each lane that wants it, and gives that lane the sum.
-// A group with nothing to do gets an empty job.
-template <class Job, class Work>
-LACUNA_FN void share_out(bool wanted, const Job &own, Group group, Sum &own_sum, Work work) {
-    const int groups = LANES >> group.bits;
-    for (lane_mask pending = ballot(wanted); pending;) {
-        const int first = first_lane(pending), owner = first + (lane_id() >> group.bits);
-        const Job offered = shuffle(own, owner);
-        const bool is_offered = owner < LANES && (pending >> owner & 1);
-        Sum sum = work(is_offered ? offered : Job{});
-        if (any_lane(sum.found)) {
-            const int turn = lane_id() - first, leader = turn * group.width() & (LANES - 1);
-            sum = sum_lanes(sum, group.width()).sent([=](auto part) { return shuffle(part, leader); });
-            if (wanted && turn >= 0 && turn < groups) {
-                own_sum = sum;
-            }
-        }
-        pending = first + groups < LANES ? pending & ALL_LANES << (first + groups) : 0;
-    }
-}
+// Dots of a left and a right vector, for kernels that hold neither.
 
 // A dot that is computed by walking along one vector and looking each index up in the other.
 struct Dot : Coordinates {
@@ -88,28 +41,39 @@ LACUNA_FN void search_step(const Product &product, const Dot &dot, Index step, S
     }
 }
 
-constexpr int STEPS_IN_FLIGHT = LEFT_DENSE || RIGHT_DENSE ? 4 : 1;
+constexpr int DENSE_STEPS = 4, STEPS_IN_FLIGHT = LEFT_DENSE || RIGHT_DENSE ? DENSE_STEPS : 1;
 
-// Adds the terms at several steps of a walk against a dense vector. The loads have no branches between them, so
-// that they overlap: a step past the end repeats the first, and its term is dropped.
+// Adds the terms at several steps of a walk against a dense vector. Each kind of load is issued for all of the steps
+// before any is needed: a step past the end repeats the first, and is then dropped.
 LACUNA_FN void dense_steps(const Product &product, const Dot &dot, Index first, Index end, Index stride, Sum &sum) {
-    Z terms[STEPS_IN_FLIGHT];
+    Index keys[STEPS_IN_FLIGHT];
     bool exists[STEPS_IN_FLIGHT];
+    LeftValue left_values[STEPS_IN_FLIGHT] = {};
+    RightValue right_values[STEPS_IN_FLIGHT] = {};
+    const auto step_of = [=](int turn) { return first + turn * stride < end ? first + turn * stride : first; };
+    const auto left_at = [&](int turn) { return dot.left.begin + (LEFT_DENSE ? keys[turn] : step_of(turn)); };
+    const auto right_at = [&](int turn) { return dot.right.begin + (RIGHT_DENSE ? keys[turn] : step_of(turn)); };
 #pragma unroll
     for (int turn = 0; turn < STEPS_IN_FLIGHT; turn++) {
-        const bool is_inside = first + turn * stride < end;
-        const Index step = is_inside ? first + turn * stride : first;
-        const Index k = !LEFT_DENSE    ? product.left.keys()[dot.left.begin + step]
-                        : !RIGHT_DENSE ? product.right.keys()[dot.right.begin + step]
-                                       : step;
-        const Index left = dot.left.begin + (LEFT_DENSE ? k : step), right = dot.right.begin + (RIGHT_DENSE ? k : step);
-        exists[turn] = is_inside & product.left.has(left) & product.right.has(right);
-        terms[turn] = product.term(dot, left, right, k);
+        keys[turn] = !LEFT_DENSE    ? product.left.keys()[left_at(turn)]
+                     : !RIGHT_DENSE ? product.right.keys()[right_at(turn)]
+                                    : step_of(turn);
+    }
+#pragma unroll
+    for (int turn = 0; turn < STEPS_IN_FLIGHT; turn++) {
+        exists[turn] = (first + turn * stride < end) & product.left.has(left_at(turn)) & product.right.has(right_at(turn));
     }
 #pragma unroll
     for (int turn = 0; turn < STEPS_IN_FLIGHT; turn++) {
         if (exists[turn]) {
-            sum.include(terms[turn]);
+            left_values[turn] = product.left.value(left_at(turn));
+            right_values[turn] = product.right.value(right_at(turn));
+        }
+    }
+#pragma unroll
+    for (int turn = 0; turn < STEPS_IN_FLIGHT; turn++) {
+        if (exists[turn]) {
+            sum.include(dot.term(left_values[turn], right_values[turn], keys[turn]));
         }
     }
 }
@@ -129,14 +93,7 @@ LACUNA_FN Sum walk(const Product &product, const Dot &dot, Group group, Index fi
 
 // Computes each lane's dot into its `sum`, with a lane, a group or the warp, by length. Empty dots leave it alone.
 LACUNA_FN void walk_all(const Product &product, const Dot &own, Sum &sum) {
-    constexpr Index LANE_LIMIT = 8, GROUP_LIMIT = 128;
-    constexpr int GROUP_BITS = 3;
-    const Index length = own.length();
-    const int own_bits = length <= LANE_LIMIT ? 0 : length <= GROUP_LIMIT ? GROUP_BITS : WARP_BITS;
-    for (lane_mask pending = ballot(length > 0); pending;) {
-        const Group group = {shuffle(own_bits, first_lane(pending))};
-        const bool wanted = length > 0 && own_bits == group.bits;
-        share_out(wanted, own, group, sum, [&](const Dot &dot) { return walk(product, dot, group, 0, dot.length()); });
-        pending &= ~ballot(wanted);
-    }
+    constexpr u32 LANE_LIMIT = 8, GROUP_LIMIT = 128, GROUP_BITS = 3;
+    share_by_length({LANE_LIMIT, GROUP_LIMIT, GROUP_BITS}, own.length(), own, sum,
+                    [&](const Dot &dot, Group group) { return walk(product, dot, group, 0, dot.length()); });
 }

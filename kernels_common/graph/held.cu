@@ -55,7 +55,7 @@ template <bool HEAVY> struct HeldRow {
     }
 
     // Computes `count` neighbouring places from `first`, at most LANES of them, with the whole warp.
-    LACUNA_FN void compute(const Product &product, Index first, Index count, const LongDots &long_dots) const {
+    LACUNA_FN void compute(const Product &product, Index first, Index count, const Pieces &long_dots) const {
         const Index place = first + lane_id();
         Streamed own = {};
         if (Index(lane_id()) < count && product.places.has(place)) {
@@ -145,10 +145,8 @@ LACUNA_KERNEL(LIGHT_THREADS, LIGHT_BLOCKS) light_rows(LightArguments a) {
         const u64 vector = hand + lane_id() * a.hands;
         Row own = {};
         if (vector < product.places.vectors) {
-            const Index begin = Index(product.places.start(vector));
-            const Span places = {begin, Index(product.places.start(vector + 1)) - begin};
             const u64 i = product.places.major(vector);
-            own = {i, Index(vector), places, product.left.vector(i)};
+            own = {i, Index(vector), span_of(product.places, vector), product.left.vector(i)};
         }
         for (lane_mask pending = ballot(own.places.count && own.left.count); pending; pending &= pending - 1) {
             const Row row = shuffle(own, first_lane(pending));
@@ -168,7 +166,7 @@ LACUNA_KERNEL(LIGHT_THREADS, LIGHT_BLOCKS) light_rows(LightArguments a) {
 
 struct HeavyArguments {
     Product product;
-    LongDots long_dots;
+    Pieces long_dots;
     HeavyRow *heavy_rows;
     Tally *tally;
     // Large tasks fill it from the front, and small ones from the back.
@@ -245,7 +243,7 @@ LACUNA_KERNEL(HEAVY_THREADS, HEAVY_BLOCKS) heavy_rows(HeavyArguments a) {
         const auto held =
             HeldRow<true>::of(keys, heavy.row, heavy.is_in_table, table_of(keys, heavy, dynamic_shared<u32>()));
         if (heavy.is_in_table) {
-            held.table.build<BlockTeam>(keys);
+            held.table.build<BlockTeam<HEAVY_THREADS>>(keys);
         }
         const Span places = heavy.row.places;
         while (true) {

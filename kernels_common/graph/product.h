@@ -1,4 +1,4 @@
-// What every kernel of the masked product T(i,j) = sum over k of left(i,k) * right(j,k) starts from.
+// What every product kernel starts from.
 // Besides the monoid, the prelude gives LeftValue, RightValue, multiply(left, right, i, k, j) and these:
 //   READS_LEFT, READS_RIGHT, POSITIONAL   what the multiply depends on
 //   EQUAL_TERMS                           it gives the same value everywhere, so that a dot only counts its terms
@@ -18,6 +18,15 @@ struct Span {
 
     LACUNA_FN Index end() const { return begin + count; }
 };
+
+// A stored vector's entries; none for the vector after the last.
+LACUNA_FN Span span_of(const StoreView &store, u64 vector) {
+    if (vector == store.vectors) {
+        return {};
+    }
+    const Index begin = Index(store.start(vector));
+    return {begin, Index(store.start(vector + 1)) - begin};
+}
 
 // The indices of a sparse operand.
 struct Keys {
@@ -48,15 +57,7 @@ template <class Value, bool READ, bool DENSE> struct Operand {
         if constexpr (DENSE) {
             return {Index(major * store.minors), Index(store.minors)};
         }
-        u64 stored = major;
-        if (store.list.data) {
-            stored = lower_bound(store.list, u64(0), store.vectors, major);
-            if (stored == store.vectors || store.list[stored] != major) {
-                return {};
-            }
-        }
-        const Index begin = Index(store.offsets[stored]);
-        return {begin, Index(store.offsets[stored + 1]) - begin};
+        return span_of(store, store.find(major));
     }
 
     LACUNA_FN Value value(Index position) const {
@@ -110,27 +111,6 @@ typedef Count Sum;
 typedef Fold Sum;
 #endif
 constexpr bool STOPS_EARLY = EQUAL_TERMS ? FIRST_TERM_DECIDES : HAS_TERMINAL;
-
-// Places whose dots are too long for one warp.
-struct LongDots {
-    u64 *places;
-    // Counts every attempt, and so may pass the capacity.
-    u64 *count;
-    u64 capacity;
-    u64 min_length;
-
-    // Whether the place was taken. If not, the caller must compute its dot.
-    LACUNA_FN bool take(u64 place, u64 length) const {
-        if (length < min_length) {
-            return false;
-        }
-        const u64 slot = atomic_add(count, 1);
-        if (slot < capacity) {
-            places[slot] = place;
-        }
-        return slot < capacity;
-    }
-};
 
 struct Product {
     // Where dots are wanted. Its `present` bytes, if any, apply to sparse formats too.

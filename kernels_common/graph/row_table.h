@@ -4,18 +4,6 @@
 // order of degree, nearly every probe lands there. The filter covers the rest of the row with a bit for each 2^shift
 // indices, so a set bit only says where in the row to look. Neither can overflow.
 
-struct WarpTeam {
-    static constexpr int SIZE = LANES;
-    static LACUNA_FN int member() { return lane_id(); }
-    static LACUNA_FN void sync() { sync_lanes(); }
-};
-
-struct BlockTeam {
-    static constexpr int SIZE = HEAVY_THREADS;
-    static LACUNA_FN int member() { return threadIdx.x; }
-    static LACUNA_FN void sync() { sync_block(); }
-};
-
 // The slots in `words` words, less the one past the end, which is never set.
 constexpr LACUNA_FN u32 slots_in(u32 words) { return 32 * words - 1; }
 

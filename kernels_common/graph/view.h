@@ -7,6 +7,18 @@ template <class T> LACUNA_FN T divide_up(T a, typename NotDeduced<T>::Type b) { 
 LACUNA_FN u64 global_warp() { return global_thread() / LANES; }
 LACUNA_FN u64 global_warps() { return global_threads() / LANES; }
 
+// The position of the set bit that has `rank` set bits below it.
+template <class Word> LACUNA_FN int nth_bit(Word bits, int rank) {
+    int position = 0;
+#pragma unroll
+    for (int half = 4 * sizeof(Word); half > 0; half /= 2) {
+        const int below = count_bits(Word(bits >> position & ((Word(1) << half) - 1)));
+        position += rank >= below ? half : 0;
+        rank -= rank >= below ? below : 0;
+    }
+    return position;
+}
+
 // Neighbouring array elements that move in one instruction.
 template <class T, int COUNT> struct alignas(sizeof(T) * COUNT) Pack {
     T at[COUNT];
@@ -63,10 +75,12 @@ struct StoreView {
     Integers list, offsets, indices;
     const u8 *present;
     const void *values;
-    u64 vectors, minors, iso;
+    u64 vectors, minors;
+    // `inverted` makes `present` say which positions are absent.
+    u32 iso, inverted;
 
     LACUNA_FN bool is_dense() const { return !offsets.data; }
-    LACUNA_FN bool has(u64 position) const { return !present || load_readonly(present + position); }
+    LACUNA_FN bool has(u64 position) const { return !present || load_readonly(present + position) != inverted; }
     LACUNA_FN u64 start(u64 vector) const { return is_dense() ? vector * minors : offsets[vector]; }
     LACUNA_FN u64 major(u64 vector) const { return list.data ? list[vector] : vector; }
 
@@ -74,9 +88,18 @@ struct StoreView {
         return is_dense() ? position - vector * minors : indices[position];
     }
 
+    // The stored vector with this major, or `vectors` if there is none.
+    LACUNA_FN u64 find(u64 major) const {
+        if (!list.data) {
+            return major;
+        }
+        const u64 vector = lower_bound(list, u64(0), vectors, major);
+        return vector < vectors && list[vector] == major ? vector : vectors;
+    }
+
     // The stored vector that `position` is in.
     LACUNA_FN u64 vector_at(u64 position) const {
-        return is_dense() ? position / minors : lower_bound(offsets, u64(1), vectors, position + 1) - 1;
+        return vectors == 1 ? 0 : is_dense() ? position / minors : lower_bound(offsets, u64(1), vectors, position + 1) - 1;
     }
 
     // The same, when it is `vector` or one soon after.

@@ -4,6 +4,7 @@ pub mod build;
 pub mod descriptor;
 pub mod elements;
 pub mod format;
+mod gpu_plan;
 pub mod header;
 pub mod io;
 pub mod lifecycle;

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::gpu_plan::{self, GpuPlan, Kernel};
 use super::matrix::Matrix;
 use super::operand::Operand;
 use super::output::{MaskOperand, Masked, Output, Target};
@@ -15,6 +16,9 @@ use crate::cpu::product::{Method, Problem};
 use crate::device::Stream;
 use crate::storage::{Orientation, Product, Store};
 use crate::{cpu, ensure, gpu, note};
+
+/// A product of fewer steps takes less time than planning it for a GPU.
+const LEAST_GPU_PLANNED: f64 = 1e4;
 
 /// Also `mxv`, as a vector is a matrix of one column.
 pub fn mxm(target: &Target, semiring: &Semiring, a: &Matrix, b: &Matrix) -> Result<()> {
@@ -64,9 +68,16 @@ fn product(planner: &Planner, semiring: &Semiring) -> Result<(Operand, Masked)> 
     let best = planner.best(dot);
     let inputs = [&*a.store, &*b.store, mask.map_or(&*a.store, |mask| &*mask.entries.store)];
     let distinct = if mask.is_some_and(|mask| !Arc::ptr_eq(&mask.entries.store, &a.store)) { 3 } else { 2 };
-    let arranged = |plan: Plan| Arranged::new(planner, plan, semiring, iso.clone());
-    let job = Job::new(&inputs[..distinct], best.steps).with_gpu_steps(dot.steps).only_if(gpu_may(planner, semiring));
-    let result = placement::run(&job, |stream| arranged(dot)?.on_gpu(stream), || arranged(best)?.on_cpu())?;
+    let product = Product { semiring: semiring.clone(), flipped: false, iso };
+    let estimate = || gpu_plan::estimate(planner, &product, dot, best);
+    let has_kernel = semiring.add.op.gpu_expression().is_some() && semiring.multiply.gpu_expression().is_some();
+    let gpu_steps = if best.steps < LEAST_GPU_PLANNED { best.steps } else { estimate().steps };
+    let job = Job::new(&inputs[..distinct], best.steps).with_gpu_steps(gpu_steps).only_if(has_kernel);
+    let result = placement::run(
+        &job,
+        |stream| on_gpu(stream, planner, &product, gpu_plan::settle(stream, planner, &product, estimate())?),
+        || on_cpu(planner, &product, best),
+    )?;
     Ok((result, Masked::Yes))
 }
 
@@ -76,16 +87,8 @@ fn is_sum_of_copies(semiring: &Semiring, term: &Value, most: u64) -> bool {
     most == 1 || (is_builtin && cpu::reduce::repeat(&semiring.add, term, 2).bytes() == term.bytes())
 }
 
-/// A first test that needs no transposes. The GPU may still decline, once it sees the arranged stores.
-fn gpu_may(planner: &Planner, semiring: &Semiring) -> bool {
-    let has_kernel = semiring.add.op.gpu_expression().is_some() && semiring.multiply.gpu_expression().is_some();
-    let lists_dots = planner.mask.is_some_and(|mask| !mask.complement);
-    has_kernel && (lists_dots || planner.a.store.is_dense() || planner.b.store.is_dense())
-}
-
 /// The operands' stores as a plan needs them.
 struct Arranged<'a> {
-    plan: Plan,
     left: Arc<Store>,
     right: Arc<Store>,
     mask: Option<(&'a MaskOperand, Arc<Store>)>,
@@ -93,28 +96,36 @@ struct Arranged<'a> {
 }
 
 impl<'a> Arranged<'a> {
-    fn new(planner: &Planner<'a>, plan: Plan, semiring: &Semiring, iso: Option<Value>) -> Result<Self> {
-        let Plan { method, orientation, .. } = plan;
+    fn new(planner: &Planner<'a>, product: &Product, orientation: Orientation, for_dots: bool) -> Result<Self> {
         let (left, right) = planner.left_and_right(orientation);
-        let right = right.oriented(if method == Method::Dot { orientation.flipped() } else { orientation })?;
+        let right = right.oriented(if for_dots { orientation.flipped() } else { orientation })?;
         let mask =
             planner.mask.map(|mask| mask.entries.oriented(orientation).map(|store| (mask, store))).transpose()?;
-        let product = Product { semiring: semiring.clone(), flipped: orientation == Orientation::ByCol, iso };
-        Ok(Self { plan, left: left.oriented(orientation)?, right, mask, product })
+        let product = Product { flipped: orientation == Orientation::ByCol, ..product.clone() };
+        Ok(Self { left: left.oriented(orientation)?, right, mask, product })
     }
+}
 
-    fn on_gpu(&self, stream: Stream) -> Result<Operand> {
-        let mask = self.mask.as_ref().map(|(_, store)| &**store);
-        let (structural, complement) =
-            self.mask.as_ref().map_or((true, false), |(mask, _)| (mask.structural, mask.complement));
-        let store =
-            gpu::graph::masked_product(stream, mask, structural, complement, &self.left, &self.right, &self.product)?;
-        Ok(Operand::new(store, self.plan.orientation))
-    }
+fn on_gpu(stream: Stream, planner: &Planner, product: &Product, plan: GpuPlan) -> Result<Operand> {
+    let Arranged { left, right, mask, product } =
+        &Arranged::new(planner, product, plan.orientation, plan.kernel == Kernel::Dot)?;
+    let mask = mask.as_ref().map(|(mask, store)| gpu::graph::Mask {
+        store,
+        structural: mask.structural,
+        complement: mask.complement,
+    });
+    let run = match plan.kernel {
+        Kernel::Dot => gpu::graph::masked_product,
+        Kernel::Push => gpu::graph::push_product,
+        Kernel::Saxpy => gpu::graph::saxpy_product,
+    };
+    Ok(Operand::new(run(stream, &gpu::graph::Problem { mask, left, right, product })?, plan.orientation))
+}
 
-    fn on_cpu(&self) -> Result<Operand> {
-        let mask = self.mask.as_ref().map(|(mask, store)| mask.over(store)).transpose()?;
-        let problem = Problem { left: self.left.view()?, right: self.right.view()?, mask, product: &self.product };
-        Ok(Operand::new(cpu::product::multiply(&problem, self.plan.method)?, self.plan.orientation))
-    }
+fn on_cpu(planner: &Planner, product: &Product, plan: Plan) -> Result<Operand> {
+    let Arranged { left, right, mask, product } =
+        &Arranged::new(planner, product, plan.orientation, plan.method == Method::Dot)?;
+    let mask = mask.as_ref().map(|(mask, store)| mask.over(store)).transpose()?;
+    let problem = Problem { left: left.view()?, right: right.view()?, mask, product };
+    Ok(Operand::new(cpu::product::multiply(&problem, plan.method)?, plan.orientation))
 }

@@ -35,8 +35,11 @@ impl Planner<'_> {
     }
 
     pub fn best(&self, dot: Plan) -> Plan {
-        let saxpies = [self.orientation, self.orientation.flipped()].map(|orientation| self.saxpy(orientation));
-        saxpies.into_iter().fold(dot, |best, plan| if plan.steps < best.steps { plan } else { best })
+        cheaper(dot, self.best_saxpy())
+    }
+
+    pub fn best_saxpy(&self) -> Plan {
+        cheaper(self.saxpy(self.orientation), self.saxpy(self.orientation.flipped()))
     }
 
     pub fn dot(&self) -> Plan {
@@ -68,7 +71,10 @@ impl Planner<'_> {
 
     fn saxpy(&self, orientation: Orientation) -> Plan {
         let (left, right) = self.left_and_right(orientation);
-        let inner = (self.a.shape().1 as f64).min(left.store.slots().max(right.store.slots()) as f64).max(1.0);
+        // With fewer entries than inner indices, take it that about as many indices are in use as lines.
+        let (a, b, depth) = (&left.store, &right.store, self.a.shape().1);
+        let inner = if depth <= a.slots().max(b.slots()) as u64 { depth } else { a.lines().max(b.lines()) as u64 };
+        let inner = inner.clamp(1, depth.max(1)) as f64;
         let sampled = || {
             let (left, right) =
                 (left.ready(orientation)?, right.ready(orientation).filter(|right| right.is_on_host())?);
@@ -89,6 +95,10 @@ impl Planner<'_> {
         }
         Plan { method: Method::Saxpy, orientation, steps }
     }
+}
+
+fn cheaper(first: Plan, second: Plan) -> Plan {
+    if second.steps < first.steps { second } else { first }
 }
 
 fn transposing(operand: &Operand, orientation: Orientation) -> f64 {

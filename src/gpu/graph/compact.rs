@@ -5,7 +5,7 @@ use super::scan::scan;
 use super::view::{Column, Integers, Move, StoreView, allocate, into_buffer, into_indices};
 use crate::algebra::Type;
 use crate::base::Result;
-use crate::device::{DeviceBuffer, DevicePtr, Stream};
+use crate::device::{DeviceBuffer, DevicePtr, Stream, Tally, TallyView};
 use crate::storage::{Buffer, Pattern, Store, Width};
 
 const WORD_BITS: u64 = 64;
@@ -22,6 +22,14 @@ kernel_struct! {
     struct PackArguments {
         ranks: Ranks,
         flags: DevicePtr,
+    }
+}
+
+kernel_struct! {
+    struct CountArguments {
+        flags: DevicePtr,
+        packs: u64,
+        tally: TallyView,
     }
 }
 
@@ -56,6 +64,17 @@ impl Flags {
 
     pub fn ptr(&self) -> DevicePtr {
         self.bytes.ptr()
+    }
+
+    /// Waits to learn how many positions are flagged.
+    pub fn count(&self) -> Result<u64> {
+        const PACK_BYTES: usize = 16;
+        const PACKS_PER_THREAD: u64 = 4;
+        let stream = self.bytes.stream();
+        let (packs, tally) = ((self.bytes.bytes() / PACK_BYTES) as u64, Tally::new(stream)?);
+        let arguments = CountArguments { flags: self.ptr(), packs, tally: tally.view() };
+        Kernels::untyped(stream)?.over_items("count_flags", packs.div_ceil(PACKS_PER_THREAD), &arguments)?;
+        Ok(tally.wait()?.unsigned_abs())
     }
 
     /// Numbers the flagged positions, and waits to learn how many there are.
@@ -139,19 +158,20 @@ pub fn keep_flagged(
     view: StoreView,
     values: Values,
 ) -> Result<Store> {
-    let kept = flags.rank()?;
-    let store = |pattern, buffer| Ok(Store::new(values.ty, shape, kept.count, pattern, buffer, values.iso));
-    if kept.count == 0 {
+    let is_dense = matches!(pattern, Pattern::Bitmap { .. } | Pattern::Full);
+    let kept = (!is_dense).then(|| flags.rank()).transpose()?;
+    let count = kept.as_ref().map_or_else(|| flags.count(), |kept| Ok(kept.count))?;
+    let store = |pattern, buffer| Ok(Store::new(values.ty, shape, count, pattern, buffer, values.iso));
+    if count == 0 {
         return Store::empty(values.ty, shape);
     }
-    let is_complete = kept.count == flags.positions;
-    if matches!(pattern, Pattern::Bitmap { .. } | Pattern::Full) {
-        let present = || Pattern::Bitmap { present: Buffer::on_device(flags.bytes, flags.positions as usize) };
-        return store(if is_complete { Pattern::Full } else { present() }, values.buffer);
+    if count == flags.positions {
+        return store(if is_dense { Pattern::Full } else { pattern.clone() }, values.buffer);
     }
-    if is_complete {
-        return store(pattern.clone(), values.buffer);
-    }
+    let Some(kept) = kept else {
+        let present = Buffer::on_device(flags.bytes, flags.positions as usize);
+        return store(Pattern::Bitmap { present }, values.buffer);
+    };
     drop(flags);
     let all_values = (!values.iso).then(|| values.buffer.device(kept.kernels.stream.gpu())).transpose()?;
     let column = all_values.as_ref().map_or(Column::NONE, |all| Column { data: all.ptr(), size: values.ty.size() });

@@ -1,10 +1,11 @@
 //! The product of sparse operands a row at a time, with the left operand's row held in shared memory.
 
+use super::job::{Job, Operands};
 use super::launch::Kernels;
-use super::product::{Job, Operands};
+use super::pieces::{self, Pieces};
 use super::specialisation::{Specialisation, product_sources};
 use super::view::allocate;
-use super::walk::{LongDotQueue, LongDots};
+use super::walk;
 use crate::base::Result;
 use crate::device::{DevicePtr, Launch, Program, Properties, Source};
 use crate::note;
@@ -71,7 +72,7 @@ kernel_struct! {
 kernel_struct! {
     struct HeavyArguments {
         product: Operands,
-        long_dots: LongDots,
+        long_dots: Pieces,
         heavy_rows: DevicePtr,
         tally: DevicePtr,
         tasks: DevicePtr,
@@ -82,14 +83,17 @@ kernel_struct! {
 
 pub fn program(target: &Properties, specialisation: &Specialisation) -> Result<Program> {
     const SOURCES: &[Source] = product_sources!(
+        "kernels_common/graph/scan.h",
+        "kernels_common/graph/team.h",
+        "kernels_common/graph/groups.h",
+        "kernels_common/graph/pieces.h",
         "kernels_common/graph/dot.h",
         "kernels_common/graph/row_table.h",
         "kernels_common/graph/held.cu",
         "kernels_common/graph/skew.cu"
     );
     let policy = Policy::new(target, specialisation);
-    let prelude = specialisation
-        .prelude()?
+    let prelude = pieces::define(specialisation.prelude()?)
         .define("LIGHT_LIMIT", LIGHT_LIMIT)
         .define("LIGHT_THREADS", LIGHT_THREADS)
         .define("LIGHT_BLOCKS", policy.light_blocks)
@@ -130,18 +134,17 @@ fn run_heavy_rows(job: &Job, kernels: Kernels, light: &LightArguments, listed: T
     note!("heavy_rows={}", listed.heavy_rows);
     let target = job.stream.gpu().properties();
     let shared_bytes = Policy::new(target, &job.specialisation).heavy_words * size_of::<u32>();
-    let per_multiprocessor = kernels.module.kernel("heavy_rows")?.resident_blocks(HEAVY_THREADS, shared_bytes)?;
-    let blocks = u64::from(per_multiprocessor.max(1) * target.multiprocessors);
+    let blocks = kernels.resident_blocks("heavy_rows", HEAVY_THREADS, shared_bytes)?;
 
     let task_work = (listed.heavy_work / (TASKS_PER_BLOCK * blocks)).max(LEAST_TASK_WORK);
     // Rounding up gives each row at most one task more than its share.
     let task_capacity = listed.heavy_rows + listed.heavy_work / task_work;
     let tasks = allocate(job.stream, task_capacity, size_of::<[u32; 2]>())?;
     // A dot is long if it is more than a warp's share of all the work.
-    let queue = LongDotQueue::new(job, (listed.heavy_work / kernels.resident_warps()).max(LEAST_LONG_DOT))?;
+    let list = walk::long_dot_list(job, (listed.heavy_work / kernels.resident_warps()).max(LEAST_LONG_DOT))?;
     let arguments = HeavyArguments {
         product: job.operands,
-        long_dots: queue.long_dots,
+        long_dots: list.view,
         heavy_rows: light.heavy_rows,
         tally: light.tally,
         tasks: tasks.ptr(),
@@ -151,5 +154,5 @@ fn run_heavy_rows(job: &Job, kernels: Kernels, light: &LightArguments, listed: T
     kernels.over_items("plan_tasks", listed.heavy_rows, &arguments)?;
     let shape = Launch::linear(blocks.min(task_capacity) as u32, HEAVY_THREADS).with_shared(shared_bytes);
     kernels.launch("heavy_rows", shape, &arguments)?;
-    queue.finish(job)
+    walk::finish_long_dots(job, list)
 }

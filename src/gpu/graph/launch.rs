@@ -17,12 +17,14 @@ pub const MOST_POSITIONS: u64 = 1 << 40;
 pub fn untyped_program() -> Program {
     const SOURCES: &[Source] = &[
         Source::PRELUDE,
+        source!("kernels_common/tally.h"),
         source!("kernels_common/graph/view.h"),
         source!("kernels_common/graph/scan.h"),
         source!("kernels_common/graph/scan.cu"),
         source!("kernels_common/graph/ranks.h"),
         source!("kernels_common/graph/compact.cu"),
         source!("kernels_common/graph/places.cu"),
+        source!("kernels_common/graph/terms.cu"),
     ];
     Program::new("graph_untyped", SOURCES, Prelude::new().into())
 }
@@ -65,6 +67,23 @@ impl Kernels {
 
     pub fn over_warps<A: Pod>(self, name: &str, warps: u64, threads: u32, arguments: &A) -> Result<()> {
         self.over_blocks(name, (warps * self.lanes()).div_ceil(threads.into()), threads, arguments)
+    }
+
+    /// How many of `jobs` a warp sets up at a time, one to a lane: fewer if that would leave the GPU part empty.
+    pub fn batch(self, jobs: u64) -> u64 {
+        jobs.div_ceil(self.resident_warps()).clamp(1, self.lanes())
+    }
+
+    /// For warps that take a [`Self::batch`] at a time.
+    pub fn over_batches<A: Pod>(self, name: &str, jobs: u64, arguments: &A) -> Result<()> {
+        const WAVES: u64 = 4;
+        self.over_warps(name, jobs.div_ceil(self.batch(jobs)).min(WAVES * self.resident_warps()), THREADS, arguments)
+    }
+
+    /// The most blocks of this kernel that the GPU holds at once.
+    pub fn resident_blocks(self, name: &str, threads: u32, shared_bytes: usize) -> Result<u64> {
+        let each = self.module.kernel(name)?.resident_blocks(threads, shared_bytes)?.max(1);
+        Ok((each * self.stream.gpu().properties().multiprocessors).into())
     }
 
     pub fn lanes(self) -> u64 {

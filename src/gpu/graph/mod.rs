@@ -12,14 +12,19 @@ macro_rules! kernel_struct {
     };
 }
 
+mod accumulate;
 mod compact;
 mod held;
+mod job;
 mod launch;
+mod pieces;
 mod places;
 mod prelude;
 mod product;
+mod push;
 mod reduce;
 mod samples;
+mod saxpy;
 mod scan;
 mod select;
 mod skew;
@@ -30,8 +35,13 @@ mod transpose;
 mod view;
 mod walk;
 
-pub use product::masked_product;
+pub use accumulate::can_accumulate;
+pub use job::Problem;
+pub use places::Mask;
+pub use product::{fits_bitmap, masked_product};
+pub use push::{count_terms, push_product};
 pub use reduce::{reduce, supports_reduce};
 pub use samples::samples;
+pub use saxpy::saxpy_product;
 pub use select::{select, supports_select};
 pub use transpose::transpose;

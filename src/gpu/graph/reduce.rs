@@ -51,7 +51,7 @@ pub fn reduce(stream: Stream, store: &Store, monoid: &Monoid) -> Result<Value> {
     };
     let values = store.values.device(gpu)?;
     let kernels = Kernels::load(stream, &program(store.ty, present.is_some(), monoid)?)?;
-    let resident = kernels.module.kernel("reduce")?.resident_blocks(THREADS, 0)? * gpu.properties().multiprocessors;
+    let resident = kernels.resident_blocks("reduce", THREADS, 0)?;
     let needed = (store.slots() * store.ty.size()).div_ceil(BYTES_PER_THREAD * THREADS as usize);
     let blocks = needed.min(resident as usize).max(1);
 

@@ -6,11 +6,11 @@ use bytemuck::Zeroable;
 
 use super::compact::{Flags, Values, keep_flagged};
 use super::held;
+use super::job::{Job, Operands};
 use super::launch::Kernels;
 use super::places::Places;
-use super::product::{Job, Operands};
 use super::transpose::transpose;
-use super::view::{Integers, Resident, StoreView, allocate, into_buffer};
+use super::view::{Integers, Resident, allocate, into_buffer};
 use crate::algebra::Type;
 use crate::base::Result;
 use crate::device::{DeviceBuffer, DevicePtr};
@@ -37,35 +37,21 @@ kernel_struct! {
 }
 
 /// Runs a job that suits held rows, as two products if a sample of its places says that this pays.
-pub fn run(job: &Job, places: &Places) -> Result<()> {
+pub fn run(mut job: Job, places: &Places) -> Result<()> {
     let is_sparse = matches!(places.pattern, Pattern::Sparse { .. } | Pattern::Hypersparse { .. });
-    let kernels = held::kernels(job)?;
-    if !is_sparse || places.count < LEAST_PLACES || !is_worth_splitting(job, kernels)? {
-        return held::run(job);
+    let kernels = held::kernels(&job)?;
+    if !is_sparse || places.count < LEAST_PLACES || !is_worth_splitting(&job, kernels)? {
+        return held::run(&job);
     }
     let width = Width::holding(places.count);
-    let (stays, swaps) = split(job, kernels, places, width)?;
+    let (stays, swaps) = split(&job, kernels, places, width)?;
     let swaps = transpose(job.stream, &swaps)?;
     note!("swapped={}", swaps.nvals);
 
     let arrays = Resident::new(job.stream, &swaps, true)?;
-    let swapped = Job {
-        specialisation: job.specialisation.swapped(),
-        operands: Operands {
-            places: arrays.view,
-            left: job.operands.right,
-            right: job.operands.left,
-            place_count: swaps.nvals,
-            targets: Integers::new(arrays.view.values, width),
-            ..job.operands
-        },
-        left: job.right,
-        right: job.left,
-        ..*job
-    };
-    held::run(&swapped)?;
-    let operands = Operands { places: StoreView { present: stays.ptr(), ..places.view }, ..job.operands };
-    held::run(&Job { specialisation: job.specialisation.clone(), operands, ..*job })
+    held::run(&job.swapped(arrays.view, swaps.nvals, Integers::new(arrays.view.values, width)))?;
+    job.operands.places.present = stays.ptr();
+    held::run(&job)
 }
 
 fn is_worth_splitting(job: &Job, kernels: Kernels) -> Result<bool> {
@@ -92,6 +78,5 @@ fn split(job: &Job, kernels: Kernels, places: &Places, width: Width) -> Result<(
     kernels.over_positions("split_places", places.count, &arguments)?;
     let ty = if width == Width::W32 { Type::UINT32 } else { Type::UINT64 };
     let numbers = Values { ty, buffer: into_buffer(numbers), iso: false };
-    let shape = (job.left.majors, job.right.majors);
-    Ok((stays, keep_flagged(swaps, shape, &places.pattern, places.view, numbers)?))
+    Ok((stays, keep_flagged(swaps, places.shape, &places.pattern, places.view, numbers)?))
 }

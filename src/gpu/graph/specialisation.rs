@@ -70,6 +70,11 @@ impl Specialisation {
         Self { flipped: !self.flipped, left: self.right, right: self.left, ..self.clone() }
     }
 
+    /// Kernels that scatter terms neither count them nor look an index up in a dense operand.
+    pub fn for_scattering(&self) -> Self {
+        Self { left: Operand { dense: false, ..self.left }, equal_terms: false, ..self.clone() }
+    }
+
     /// What `product.h` needs.
     pub fn prelude(&self) -> Result<Prelude> {
         let Semiring { add, multiply } = &self.semiring;

@@ -1,7 +1,7 @@
 //! The product of two bitmap or full operands into a bitmap.
 
+use super::job::Job;
 use super::launch::{Kernels, THREADS};
-use super::product::Job;
 use super::specialisation::{Specialisation, product_sources};
 use crate::base::Result;
 use crate::device::{DevicePtr, Program, Source};

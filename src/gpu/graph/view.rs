@@ -24,7 +24,8 @@ kernel_struct! {
         pub values: DevicePtr,
         pub vectors: u64,
         pub minors: u64,
-        pub iso: u64,
+        pub iso: u32,
+        pub inverted: u32,
     }
 }
 
