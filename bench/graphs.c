@@ -29,7 +29,7 @@ static uint64_t scramble(uint64_t vertex, int scale) {
     return (vertex * 0x85ebca6b) & mask;
 }
 
-static void draw_edge(graph_kind kind, int scale, uint64_t edge, uint64_t *from, uint64_t *to) {
+void graph_draw_edge(graph_kind kind, int scale, uint64_t edge, uint64_t *from, uint64_t *to) {
     uint64_t vertices = (uint64_t)1 << scale;
     if (kind == GRAPH_GRID) {
         *from = edge / 2;
@@ -136,7 +136,9 @@ void graph_generate(graph *out, graph_kind kind, int scale, bool by_degree) {
     out->vertices = (uint64_t)1 << scale;
     out->edges = graph_edges_drawn(kind, scale);
 #pragma omp parallel for
-    for (uint64_t edge = 0; edge < out->edges; edge++) draw_edge(kind, scale, edge, &out->rows[edge], &out->cols[edge]);
+    for (uint64_t edge = 0; edge < out->edges; edge++) {
+        graph_draw_edge(kind, scale, edge, &out->rows[edge], &out->cols[edge]);
+    }
     normalise(out);
     if (by_degree) {
         renumber_by_degree(out);

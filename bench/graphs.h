@@ -18,6 +18,9 @@ uint64_t graph_mix(uint64_t z);
 // The number of edges drawn, before loops and repeats are dropped.
 uint64_t graph_edges_drawn(graph_kind kind, int scale);
 
+// The ends of one of those edges.
+void graph_draw_edge(graph_kind kind, int scale, uint64_t edge, uint64_t *from, uint64_t *to);
+
 // Fills `out`, whose arrays hold `graph_edges_drawn` entries, with a graph of 2^scale vertices, sorted by row
 // and then by column. With `by_degree` the vertices are numbered in ascending order of degree.
 void graph_generate(graph *out, graph_kind kind, int scale, bool by_degree);

@@ -61,7 +61,8 @@ LACUNA_FN void dense_steps(const Product &product, const Dot &dot, Index first, 
     }
 #pragma unroll
     for (int turn = 0; turn < STEPS_IN_FLIGHT; turn++) {
-        exists[turn] = (first + turn * stride < end) & product.left.has(left_at(turn)) & product.right.has(right_at(turn));
+        const bool is_inside = first + turn * stride < end;
+        exists[turn] = is_inside & product.left.has(left_at(turn)) & product.right.has(right_at(turn));
     }
 #pragma unroll
     for (int turn = 0; turn < STEPS_IN_FLIGHT; turn++) {

@@ -28,7 +28,8 @@ struct Pieces {
         if (length < min_length) {
             return false;
         }
-        const u64 count = lesser(divide_up(length, PIECE_STEPS), MOST_PIECES_PER_JOB), first = atomic_add(listed, count);
+        const u64 count = lesser(divide_up(length, PIECE_STEPS), MOST_PIECES_PER_JOB);
+        const u64 first = atomic_add(listed, count);
         const bool fits = first + count <= capacity;
         for (u64 slot = first; slot < lesser(first + count, capacity); slot++) {
             list[slot] = {job, u32(first), fits ? u32(count) : 0, 0, {}};

@@ -41,6 +41,10 @@ LACUNA_KERNEL(THREADS) saxpy_by_warps(SaxpyArguments a) {
 // A row's number of terms, and the range [low, high) of their keys.
 struct Survey {
     u64 terms, low, high;
+
+    LACUNA_FN void merge(const Survey &other) {
+        *this = {terms + other.terms, lesser(low, other.low), greater(high, other.high)};
+    }
 };
 
 typedef SaxpyRow<BlockTeam<THREADS>> BlockRow;
@@ -50,12 +54,11 @@ LACUNA_FN void survey_row(const BlockRow &row, Survey &all) {
     Survey own = {0, ~u64(0), 0};
     for (Index entry = threadIdx.x; entry < row.left.count; entry += THREADS) {
         if (const Span right = row.right_of(entry); right.count) {
-            own = {own.terms + right.count, lesser(own.low, keys[right.begin]), greater(own.high, keys[right.end() - 1] + 1)};
+            own.merge({right.count, keys[right.begin], u64(keys[right.end() - 1]) + 1});
         }
     }
     for (int distance = LANES / 2; distance > 0; distance /= 2) {
-        const Survey other = shuffle_xor(own, distance);
-        own = {own.terms + other.terms, lesser(own.low, other.low), greater(own.high, other.high)};
+        own.merge(shuffle_xor(own, distance));
     }
     if (lane_id() == 0 && own.terms) {
         atomic_add(&all.terms, own.terms);

@@ -49,7 +49,9 @@ template <class Team> struct SaxpyRow {
         return {a, turn, i, span_of(a.product.left.store, vector), mask};
     }
 
-    LACUNA_FN Span right_of(Index entry) const { return a.product.right.vector(a.product.left.keys()[left.begin + entry]); }
+    LACUNA_FN Span right_of(Index entry) const {
+        return a.product.right.vector(a.product.left.keys()[left.begin + entry]);
+    }
 
     LACUNA_FN bool allows(u64 key) const {
         if (!a.has_mask) {
@@ -57,8 +59,9 @@ template <class Team> struct SaxpyRow {
         }
         const StoreView &places = a.product.places;
         const u64 j = a.column(key);
-        const Index at = places.is_dense() ? mask.begin + Index(j) : lower_bound(places.indices, mask.begin, mask.end(), j);
-        return ((places.is_dense() || (at < mask.end() && places.indices[at] == j)) && places.has(at)) != bool(a.complement);
+        const u64 at = places.is_dense() ? mask.begin + j : lower_bound(places.indices, mask.begin, mask.end(), j);
+        const bool is_stored = places.is_dense() || (at < mask.end() && places.indices[at] == j);
+        return (is_stored && places.has(at)) != bool(a.complement);
     }
 
     // Calls `visit(number, key, term)` for each term, or if `clips` for each with a key in [low, high).

@@ -99,7 +99,10 @@ struct StoreView {
 
     // The stored vector that `position` is in.
     LACUNA_FN u64 vector_at(u64 position) const {
-        return vectors == 1 ? 0 : is_dense() ? position / minors : lower_bound(offsets, u64(1), vectors, position + 1) - 1;
+        if (vectors == 1) {
+            return 0;
+        }
+        return is_dense() ? position / minors : lower_bound(offsets, u64(1), vectors, position + 1) - 1;
     }
 
     // The same, when it is `vector` or one soon after.
