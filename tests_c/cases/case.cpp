@@ -37,9 +37,9 @@ std::string pattern_difference(const Contents &actual, const Contents &expected)
         return "is " + std::to_string(actual.rows) + "x" + std::to_string(actual.cols) + ", expected " +
                std::to_string(expected.rows) + "x" + std::to_string(expected.cols);
     }
-    auto [got, wanted] = std::mismatch(actual.entries.begin(), actual.entries.end(), expected.entries.begin(),
-                                       expected.entries.end(),
-                                       [](const Entry &a, const Entry &b) { return !(a < b) && !(b < a); });
+    auto [got, wanted] =
+        std::mismatch(actual.entries.begin(), actual.entries.end(), expected.entries.begin(), expected.entries.end(),
+                      [](const Entry &a, const Entry &b) { return !(a < b) && !(b < a); });
     if (wanted != expected.entries.end() && (got == actual.entries.end() || *wanted < *got)) {
         return "lacks " + text_of(*wanted);
     }

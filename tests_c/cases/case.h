@@ -64,7 +64,9 @@ struct Model {
     GrB_Info status = GrB_SUCCESS;
 
     Grid &operator[](Ref ref) { return grids[ref.number]; }
-    Grid operator[](const Input &input) { return input.transposed ? transpose((*this)[input.ref]) : (*this)[input.ref]; }
+    Grid operator[](const Input &input) {
+        return input.transposed ? transpose((*this)[input.ref]) : (*this)[input.ref];
+    }
     WriteRule rule(const Output &output);
     void write(const Output &output, const Grid &result);
 };
@@ -78,6 +80,8 @@ struct Case {
     std::vector<Operand> operands;
     Descriptor descriptor;
     Fault fault = Fault::None;
+    // Under Fault::Index, whether the call really names a place that does not exist.
+    bool out_of_range = false;
     // Under Fault::Null, which of the call's pointers, counted round and round.
     unsigned null_argument = 0;
     std::function<GrB_Info(Session &)> call;

@@ -95,6 +95,13 @@ std::pair<Dimension, Dimension> Draw::shape(Kind kind) {
 }
 
 uint64_t Draw::index(Dimension dimension) {
+    uint64_t chosen = bound(dimension);
+    case_.out_of_range |= chosen >= dimension.size();
+    return chosen;
+}
+
+// An end of a range, which need not be among its indices.
+uint64_t Draw::bound(Dimension dimension) {
     if (case_.fault == Fault::Index && chance(0.3)) {
         return dimension.size() + (chance(0.5) ? 0 : below(1000));
     }
@@ -108,7 +115,7 @@ IndexList Draw::index_list(Dimension dimension, bool allow_all) {
     IndexList list;
     Indices &places = list.selection.places;
     if (dimension.count > 0 && chance(0.4)) {
-        uint64_t first = index(dimension), last = index(dimension), step = between(chance(0.05) ? 0 : 1, 3);
+        uint64_t first = bound(dimension), last = bound(dimension), step = between(chance(0.05) ? 0 : 1, 3);
         bool backwards = chance(0.3);
         if ((first > last) != backwards && chance(0.9)) {
             std::swap(first, last);
@@ -119,6 +126,7 @@ IndexList Draw::index_list(Dimension dimension, bool allow_all) {
         int64_t place = first / dimension.spread, end = last / dimension.spread;
         for (; step > 0 && (backwards ? place >= end : place <= end); place += backwards ? -step : step) {
             places.push_back(place);
+            case_.out_of_range |= uint64_t(place) >= dimension.count;
         }
     } else {
         places = everything(dimension).places;
@@ -138,6 +146,7 @@ IndexList Draw::index_list(Dimension dimension, bool allow_all) {
         }
         if (case_.fault == Fault::Index && !places.empty()) {
             list.array[below(places.size())] = dimension.size() + below(3);
+            case_.out_of_range = true;
         }
         list.count = places.size();
     }

@@ -76,6 +76,7 @@ public:
 private:
     enum class Range { Units, Small, Wild };
 
+    uint64_t bound(Dimension dimension);
     Layout layout(Kind kind);
     Value value(Type type, Range range);
     void fill(Operand &operand, double density, Range range);

@@ -97,11 +97,11 @@ Case draw_apply(Draw &draw) {
     auto expect = [=](Model &model) {
         Value bound = *model[scalar].at(0, 0);
         model.write(c, apply(op->z, model[a], [&](const Value &entry, const Place &at) {
-            if (op->kind == Operator::Unary) {
-                return (*op)(entry, {}, at);
-            }
-            return scalar_first ? (*op)(bound, entry, at) : (*op)(entry, bound, at);
-        }));
+                        if (op->kind == Operator::Unary) {
+                            return (*op)(entry, {}, at);
+                        }
+                        return scalar_first ? (*op)(bound, entry, at) : (*op)(entry, bound, at);
+                    }));
     };
     std::string stem = name_of(kind) + "_apply";
     if (op->kind == Operator::Unary) {

@@ -67,8 +67,8 @@ Case draw_build(Draw &draw) {
     }
     Type type = combine ? draw.type_like(combine->z) : draw.any_type();
     uint64_t count = target.is.size();
-    Ref values = from_scalar ? draw.scalar(type, Operand::Object)
-                             : draw.fresh(Kind::Vector, Operand::Data, {count}, {}, type);
+    Ref values =
+        from_scalar ? draw.scalar(type, Operand::Object) : draw.fresh(Kind::Vector, Operand::Data, {count}, {}, type);
     Ref c = draw.fresh(target.kind, Operand::Object, target.rows, target.cols, draw.type_like(type));
     draw.keep_empty(c);
 
@@ -112,7 +112,7 @@ Case draw_elements(Draw &draw) {
     draw.keep_empty(found);
 
     std::string kind = name_of(target.kind);
-    bool record = !draw.faulty();
+    bool faulty = draw.faulty();
     auto act = [=](Session &session, size_t t) {
         switch (actions[t]) {
         case Action::Set:
@@ -125,10 +125,10 @@ Case draw_elements(Draw &draw) {
         default:
             alignas(16) char bytes[sizeof(UserBytes)];
             GrB_Info status = target.call_at(session, typed_name(kind + "_extractElement", type), t, &bytes[0], c);
-            if (status == GrB_SUCCESS && record) {
+            if (status == GrB_SUCCESS && !faulty) {
                 session.set(found, t, 0, Value::load(type, bytes));
             }
-            return status == GrB_NO_VALUE ? GrB_SUCCESS : status;
+            return status == GrB_NO_VALUE && !faulty ? GrB_SUCCESS : status;
         }
     };
     auto call = [=](Session &session) {

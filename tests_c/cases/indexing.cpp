@@ -11,7 +11,8 @@ struct Region {
     bool as_vectors;
 
     Region(Draw &draw, Kind kind, Dimension height, Dimension width, bool allow_all)
-        : kind(kind), rows(draw.index_list(height, allow_all)),
+        : kind(kind),
+          rows(draw.index_list(height, allow_all)),
           cols(kind == Kind::Matrix ? draw.index_list(width, allow_all) : IndexList{everything({}), true, {}, 1}),
           as_vectors(draw.lists_as_vectors(&rows, &cols)) {}
 

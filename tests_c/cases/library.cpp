@@ -66,7 +66,8 @@ Handle Library::handle(const Operator &op) {
         must("GxB_BinaryOp_new_IndexOp", &made, with_places, theta);
         must("GrB_Scalar_free", &theta);
     } else {
-        must(op.kind == Operator::Binary ? "GrB_BinaryOp_new" : "GrB_IndexUnaryOp_new", &made, op.user_function, z, x, y);
+        must(op.kind == Operator::Binary ? "GrB_BinaryOp_new" : "GrB_IndexUnaryOp_new", &made, op.user_function, z, x,
+             y);
     }
     return made;
 }

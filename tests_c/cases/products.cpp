@@ -27,8 +27,9 @@ Case draw_mxm(Draw &draw) {
     Input a = draw.input(Kind::Matrix, rows, inner, draw.type_like(op.x), 0);
     Input b = draw.input(Kind::Matrix, inner, cols, draw.type_like(op.y), 1);
     Output c = draw.output(Kind::Matrix, rows, cols, op.z);
-    return draw.finish([=](Session &session) { return session.write("GrB_mxm", c, semiring, a, b); },
-                       [=](Model &model) { model.write(c, multiply(*semiring.add, op, model[a], model[b], model.any)); });
+    return draw.finish(
+        [=](Session &session) { return session.write("GrB_mxm", c, semiring, a, b); },
+        [=](Model &model) { model.write(c, multiply(*semiring.add, op, model[a], model[b], model.any)); });
 }
 
 Case draw_mxv(Draw &draw) {
@@ -38,8 +39,9 @@ Case draw_mxv(Draw &draw) {
     Input a = draw.input(Kind::Matrix, rows, inner, draw.type_like(op.x), 0);
     Input u = draw.input(Kind::Vector, inner, {}, draw.type_like(op.y), 1);
     Output w = draw.output(Kind::Vector, rows, {}, op.z);
-    return draw.finish([=](Session &session) { return session.write("GrB_mxv", w, semiring, a, u); },
-                       [=](Model &model) { model.write(w, multiply(*semiring.add, op, model[a], model[u], model.any)); });
+    return draw.finish(
+        [=](Session &session) { return session.write("GrB_mxv", w, semiring, a, u); },
+        [=](Model &model) { model.write(w, multiply(*semiring.add, op, model[a], model[u], model.any)); });
 }
 
 Case draw_vxm(Draw &draw) {
@@ -84,8 +86,9 @@ Case draw_reduce_to_scalar(Draw &draw) {
     std::string stem = name_of(kind) + "_reduce";
     auto call = [=](Session &session) {
         if (!to_c_value) {
-            return by_operator ? session.call("GrB_" + stem + "_BinaryOp_Scalar", c.c, c.accumulator, add->op, a, nullptr)
-                               : session.call("GrB_" + stem + "_Monoid_Scalar", c.c, c.accumulator, add, a, nullptr);
+            return by_operator
+                       ? session.call("GrB_" + stem + "_BinaryOp_Scalar", c.c, c.accumulator, add->op, a, nullptr)
+                       : session.call("GrB_" + stem + "_Monoid_Scalar", c.c, c.accumulator, add, a, nullptr);
         }
         std::vector<char> value = session.array(before);
         GrB_Info status = session.call(typed_name(stem, type), value.data(), c.accumulator, add, a, nullptr);

@@ -29,7 +29,8 @@ struct Tiling {
     Cuts rows, cols;
     std::vector<Ref> tiles;
 
-    template <class MakeTile> Tiling(Draw &draw, MakeTile make) : rows(draw, draw.dimension()), cols(draw, draw.dimension()) {
+    template <class MakeTile>
+    Tiling(Draw &draw, MakeTile make) : rows(draw, draw.dimension()), cols(draw, draw.dimension()) {
         for (const Selection &row : rows.parts) {
             for (const Selection &col : cols.parts) {
                 tiles.push_back(make(row.dimension, col.dimension));
@@ -48,7 +49,9 @@ Case draw_diagonal_of_matrix(Draw &draw, Type type) {
     Dimension length{uint64_t(std::max<int64_t>(std::min(height - first_row, width - first_col), 0)), rows.spread};
     Ref a = draw.object(Kind::Matrix, rows, cols, type);
     Ref v = draw.object(Kind::Vector, length, {}, draw.type_like(type));
-    auto call = [=](Session &session) { return session.call("GxB_Vector_diag", v, a, k * int64_t(length.spread), nullptr); };
+    auto call = [=](Session &session) {
+        return session.call("GxB_Vector_diag", v, a, k * int64_t(length.spread), nullptr);
+    };
     return draw.finish(call, [=](Model &model) {
         model[v] = Grid::of(model[v].type, length, {},
                             [&](uint64_t t, uint64_t) { return model[a].at(first_row + t, first_col + t); });
@@ -180,8 +183,8 @@ Case draw_resize(Draw &draw) {
     std::pair<Dimension, Dimension> before = draw.shape(kind), after = draw.shape(kind);
     Ref original = draw.object(kind, before.first, before.second, draw.any_type());
     // Resizing a copy also shows that it shares nothing with the original.
-    Ref c = draw.chance(0.5) ? original
-                             : draw.fresh(kind, Operand::MadeByCall, {}, {}, draw.operand(original).grid.type);
+    Ref c =
+        draw.chance(0.5) ? original : draw.fresh(kind, Operand::MadeByCall, {}, {}, draw.operand(original).grid.type);
     auto call = [=](Session &session) {
         std::string family = "GrB_" + name_of(kind);
         if (c.number != original.number) {

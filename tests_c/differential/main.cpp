@@ -29,7 +29,7 @@ const char USAGE[] = R"(usage: differential [OPTION...] LIBRARY ORACLE
 )";
 
 // A library that hangs or asks for all memory is stopped, like one that crashes.
-constexpr unsigned SECONDS_PER_CASE = 30;
+constexpr unsigned SECONDS_PER_CASE = 60, ORACLE_SECONDS_PER_CASE = 4;
 constexpr rlim_t BYTES_PER_WORKER = rlim_t(3) << 30;
 
 struct Options {
@@ -60,15 +60,16 @@ uint64_t first_wanted(const Options &options, uint64_t seed) {
 
 struct Report {
     GrB_Info status = GrB_PANIC;
-    bool faulty = false, crashed = false;
+    Fault fault = Fault::None;
+    bool out_of_range = false, crashed = false;
     char call[600] = "", complaint[400] = "";
 };
 
 // A process that runs cases in one library, ahead of its reader.
 class Worker {
 public:
-    Worker(std::string path, const Options &options, bool quiet)
-        : path_(std::move(path)), options_(options), quiet_(quiet) {}
+    Worker(std::string path, const Options &options, bool is_oracle)
+        : path_(std::move(path)), options_(options), is_oracle_(is_oracle) {}
     ~Worker() { stop(); }
 
     // From a new process, which an earlier case cannot have damaged.
@@ -87,7 +88,7 @@ public:
             if (WIFEXITED(status) && WEXITSTATUS(status) == CANNOT_START) {
                 throw std::runtime_error("cannot use " + path_);
             }
-            report = {GrB_PANIC, false, true};
+            report = {GrB_PANIC, Fault::None, false, true};
             snprintf(report.complaint, sizeof report.complaint, "%s",
                      WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "the process exited");
         }
@@ -120,11 +121,11 @@ private:
         setrlimit(RLIMIT_DATA, &memory);
         setrlimit(RLIMIT_CORE, &no_core);
         Library library(path_);
-        CHECK(!quiet_ || freopen("/dev/null", "w", stderr));
+        CHECK(!is_oracle_ || options_.replay || freopen("/dev/null", "w", stderr));
         Wishes wishes;
         wishes.faults = true;
         do {
-            alarm(SECONDS_PER_CASE);
+            alarm(is_oracle_ ? ORACLE_SECONDS_PER_CASE : SECONDS_PER_CASE);
             Draw draw(seed, wishes);
             Case test = family_of(seed).draw(draw);
             if (options_.replay) {
@@ -132,7 +133,7 @@ private:
             }
             Verdict verdict = run(library, test, {options_.replay});
             alarm(0);
-            Report report{verdict.status, test.fault != Fault::None};
+            Report report{verdict.status, test.fault, test.out_of_range};
             snprintf(report.call, sizeof report.call, "%s", verdict.call.c_str());
             snprintf(report.complaint, sizeof report.complaint, "%s", verdict.complaint.c_str());
             CHECK(::write(pipe_end, &report, sizeof report) == sizeof report);
@@ -154,7 +155,7 @@ private:
 
     std::string path_;
     const Options &options_;
-    bool quiet_;
+    bool is_oracle_;
     pid_t child_ = 0;
     FILE *reports_ = nullptr;
 };
@@ -163,13 +164,23 @@ struct Tally {
     uint64_t cases = 0, refused = 0, failed = 0, oracle_wrong = 0, oracle_crashed = 0;
 };
 
+// SuiteSparse does not check what cannot affect the result: the shape of a mask that allows everything, the indices
+// under a mask that allows nothing, the type of an absent element.
+bool oracle_overlooked(const Report &ours, const Report &theirs) {
+    if (theirs.status == GrB_SUCCESS) {
+        return (ours.fault == Fault::Shape && ours.status == GrB_DIMENSION_MISMATCH) ||
+               (ours.out_of_range && (ours.status == GrB_INDEX_OUT_OF_BOUNDS || ours.status == GrB_INVALID_INDEX));
+    }
+    return ours.fault == Fault::Type && ours.status == GrB_DOMAIN_MISMATCH && theirs.status == GrB_NO_VALUE;
+}
+
 std::string failure_in(const Report &ours, const Report &theirs) {
     if (*ours.complaint) {
         bool shared = *theirs.complaint && !theirs.crashed;
         return ours.complaint + (shared ? std::string("\n  and in the oracle: ") + theirs.complaint : "");
     }
-    bool answered = !theirs.crashed && theirs.status != GrB_OUT_OF_MEMORY;
-    if (ours.faulty && answered && ours.status != theirs.status) {
+    bool answered = !theirs.crashed && theirs.status != GrB_OUT_OF_MEMORY && !oracle_overlooked(ours, theirs);
+    if (ours.fault != Fault::None && answered && ours.status != theirs.status) {
         return "status " + std::to_string(ours.status) + ", the oracle's " + std::to_string(theirs.status);
     }
     return "";
@@ -187,13 +198,13 @@ void print_tallies(const std::map<std::string, Tally> &tallies) {
 }
 
 uint64_t compare(const Options &options, const std::string &library, const std::string &oracle) {
-    Worker ours(library, options, false), theirs(oracle, options, !options.replay);
+    Worker ours(library, options, false), theirs(oracle, options, true);
     std::map<std::string, Tally> tallies;
     uint64_t failed = 0, seed = options.seed;
     for (uint64_t done = 0; done < options.cases; done++, seed++) {
         seed = first_wanted(options, seed);
         Report our = ours.report_on(seed), their = theirs.report_on(seed);
-        if (!options.replay && (*their.complaint || (their.faulty && their.status != our.status))) {
+        if (!options.replay && (*their.complaint || their.status != our.status)) {
             their = theirs.second_report_on(seed);
         }
         Tally &tally = tallies[family_of(seed).name];
@@ -208,10 +219,10 @@ uint64_t compare(const Options &options, const std::string &library, const std::
             if (++tally.failed <= options.show) {
                 print("FAILED", failure);
             }
-        } else if (*their.complaint) {
+        } else if (*their.complaint || their.status != our.status) {
             uint64_t &count = their.crashed ? tally.oracle_crashed : tally.oracle_wrong;
             if (++count <= options.show && options.show_oracle) {
-                print("oracle", their.complaint);
+                print("oracle", *their.complaint ? their.complaint : "status " + std::to_string(their.status));
             }
         }
     }
@@ -221,8 +232,12 @@ uint64_t compare(const Options &options, const std::string &library, const std::
 }
 
 Options parse(int argc, char **argv) {
-    const option known[] = {{"cases", 1, nullptr, 'n'},  {"seed", 1, nullptr, 's'}, {"only", 1, nullptr, 'o'},
-                            {"replay", 1, nullptr, 'r'}, {"show", 1, nullptr, 'p'}, {"show-oracle", 0, nullptr, 'O'},
+    const option known[] = {{"cases", 1, nullptr, 'n'},
+                            {"seed", 1, nullptr, 's'},
+                            {"only", 1, nullptr, 'o'},
+                            {"replay", 1, nullptr, 'r'},
+                            {"show", 1, nullptr, 'p'},
+                            {"show-oracle", 0, nullptr, 'O'},
                             {}};
     auto number = [] {
         char *end;

@@ -129,17 +129,17 @@ void check_placed(Library &library, const Family &family, const Wishes &wishes) 
 // few times rather than in every combination.
 void sweep_sample(Library &library) {
     const char *semirings[][2] = {
-        {"PLUS_FP64", "GrB_TIMES_FP64"},    {"PLUS_INT64", "GrB_ONEB_INT64"},    {"MIN_INT32", "GrB_PLUS_INT32"},
-        {"LOR_BOOL", "GxB_LAND_BOOL"},      {"ANY_INT64", "GxB_SECONDI_INT64"},  {"PLUS_FC32", "GxB_TIMES_FC32"},
-        {"MAX_UINT8", "GrB_MIN_UINT8"},     {"ANY_BOOL", "GrB_ONEB_BOOL"},       {"TIMES_INT16", "GrB_DIV_INT16"},
-        {"MIN_INT32", "GxB_FIRSTJ1_INT32"}, {"PLUS_FC64", "GxB_RMINUS_FC64"},    {"BAND_UINT32", "GrB_BOR_UINT32"},
-        {"LXOR_BOOL", "GrB_LT_FP32"},       {"MAX_FP32", "GrB_FIRST_FP32"},      {"PLUS_INT8", "GrB_SECOND_INT8"},
-        {"MAX_INT64", "GxB_SECONDJ_INT64"}, {"LAND_BOOL", "GrB_GE_UINT64"},      {"PLUS_INT32", "GxB_FIRSTI_INT32"},
+        {"PLUS_FP64", "GrB_TIMES_FP64"},    {"PLUS_INT64", "GrB_ONEB_INT64"},   {"MIN_INT32", "GrB_PLUS_INT32"},
+        {"LOR_BOOL", "GxB_LAND_BOOL"},      {"ANY_INT64", "GxB_SECONDI_INT64"}, {"PLUS_FC32", "GxB_TIMES_FC32"},
+        {"MAX_UINT8", "GrB_MIN_UINT8"},     {"ANY_BOOL", "GrB_ONEB_BOOL"},      {"TIMES_INT16", "GrB_DIV_INT16"},
+        {"MIN_INT32", "GxB_FIRSTJ1_INT32"}, {"PLUS_FC64", "GxB_RMINUS_FC64"},   {"BAND_UINT32", "GrB_BOR_UINT32"},
+        {"LXOR_BOOL", "GrB_LT_FP32"},       {"MAX_FP32", "GrB_FIRST_FP32"},     {"PLUS_INT8", "GrB_SECOND_INT8"},
+        {"MAX_INT64", "GxB_SECONDJ_INT64"}, {"LAND_BOOL", "GrB_GE_UINT64"},     {"PLUS_INT32", "GxB_FIRSTI_INT32"},
         {"TIMES_FP64", "GrB_TIMES_FP64"}};
-    const char *sums[] = {"PLUS_FP32",  "PLUS_FP64",  "PLUS_FC64",   "PLUS_INT8",    "PLUS_UINT64", "TIMES_FC32",
-                          "TIMES_INT32", "MIN_FP64",  "MIN_UINT8",   "MAX_INT16",    "MAX_FP32",    "ANY_INT64",
-                          "LOR_BOOL",   "LAND_BOOL",  "LXOR_BOOL",   "EQ_BOOL",      "BOR_UINT16",  "BAND_UINT64",
-                          "BXOR_UINT32", "BXNOR_UINT8"};
+    const char *sums[] = {"PLUS_FP32",  "PLUS_FP64",   "PLUS_FC64",   "PLUS_INT8",   "PLUS_UINT64",
+                          "TIMES_FC32", "TIMES_INT32", "MIN_FP64",    "MIN_UINT8",   "MAX_INT16",
+                          "MAX_FP32",   "ANY_INT64",   "LOR_BOOL",    "LAND_BOOL",   "LXOR_BOOL",
+                          "EQ_BOOL",    "BOR_UINT16",  "BAND_UINT64", "BXOR_UINT32", "BXNOR_UINT8"};
     auto monoid_of = [](const char *stem) { return &monoid(std::string("GxB_") + stem + "_MONOID"); };
     Random random = random_from_seed(2);
     auto layout = [&](unsigned format) {
@@ -149,7 +149,7 @@ void sweep_sample(Library &library) {
 
     Wishes wishes;
     wishes.user_defined = false;
-    unsigned products = test_under_sanitizer() ? 16 : 64;
+    unsigned products = test_under_sanitizer() ? 16 : 96;
     for (unsigned number = 0; number < products; number++) {
         const auto &semiring = semirings[number % COUNT_OF(semirings)];
         wishes.monoid = monoid_of(semiring[0]);

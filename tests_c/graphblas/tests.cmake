@@ -19,3 +19,17 @@ foreach(part formats operators out_of_memory)
 endforeach()
 lacuna_backend_test(graphblas.sample PROGRAM sweep ARGS sample CUDA_SHARDS 6)
 
+add_library(test_matrices STATIC "${CMAKE_CURRENT_LIST_DIR}/matrices.c")
+target_link_libraries(test_matrices PUBLIC lacuna test_support)
+foreach(program faults concurrency bad_input)
+    lacuna_program(graphblas_${program} ${program}.c)
+    target_link_libraries(graphblas_${program} PRIVATE test_matrices)
+endforeach()
+lacuna_backend_test(graphblas.faults PROGRAM graphblas_faults CUDA_SHARDS 3)
+lacuna_backend_test(graphblas.workspace PROGRAM graphblas_faults ARGS workspace BACKENDS cpu)
+lacuna_backend_test(graphblas.concurrency PROGRAM graphblas_concurrency NO_SANITIZER)
+lacuna_backend_test(graphblas.bad_input PROGRAM graphblas_bad_input NO_SANITIZER)
+lacuna_test(graphblas.missing_gpu COMMAND graphblas_bad_input LACUNA_BACKEND
+    ENVIRONMENT LACUNA_BACKEND=cuda CUDA_VISIBLE_DEVICES=-1)
+lacuna_test(graphblas.unknown_backend COMMAND graphblas_bad_input "auto, cuda, hip or cpu"
+    ENVIRONMENT LACUNA_BACKEND=gpu)

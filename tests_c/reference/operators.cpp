@@ -259,8 +259,8 @@ struct Catalog {
 
     void add_positional() {
         const std::pair<std::string, int64_t Place::*> coordinates[] = {
-            {"FIRSTI", &Place::row},     {"FIRSTJ", &Place::col},    {"SECONDI", &Place::y_row},
-            {"SECONDJ", &Place::y_col},  {"POSITIONI", &Place::row}, {"POSITIONJ", &Place::col}};
+            {"FIRSTI", &Place::row},    {"FIRSTJ", &Place::col},    {"SECONDI", &Place::y_row},
+            {"SECONDJ", &Place::y_col}, {"POSITIONI", &Place::row}, {"POSITIONJ", &Place::col}};
         for (auto coordinate : coordinates) {
             bool is_unary = coordinate.first[0] == 'P';
             for (Type type : INDEX_TYPES) {
