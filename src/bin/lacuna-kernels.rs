@@ -41,6 +41,8 @@ fn samples(target: &Properties) -> Vec<Program> {
         lacuna::gpu::graph::samples,
         #[cfg(feature = "rocsparse")]
         lacuna::gpu::bell::samples,
+        #[cfg(feature = "graphblas")]
+        lacuna::gpu::graph::entrywise::samples,
         device::matrix_cores::samples,
     ];
     families.iter().flat_map(|samples| samples(target)).collect()

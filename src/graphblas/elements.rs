@@ -1,16 +1,26 @@
 //! Reading and changing one entry at a time.
 
+use std::sync::Arc;
+
+use super::format::{LARGE_BITMAP, is_nearly_empty};
 use super::matrix::State;
+use super::placement::{self, Job};
 use super::require_castable;
 use crate::algebra::Value;
 use crate::base::Result;
 use crate::cpu::batch::bytes_of;
 use crate::cpu::convert;
 use crate::ensure;
-use crate::storage::{Format, Pattern, Store};
+use crate::gpu::graph::entrywise;
+use crate::storage::{Buffer, Format, Pattern, Store};
 
 /// Changes are merged, not indexed, once there is one for this many entries; either way the cost is amortised.
 const ENTRIES_PER_CHANGE: u64 = 16;
+/// The bytes that the bus moves in the time of one access to an element on the device, and of a small merge there.
+const ELEMENT_COST: usize = 200 << 10;
+const MERGE_COST: usize = 1 << 20;
+/// How many times faster a large merge goes through a store on the device than the bus does.
+const MERGE_SPEED_UP: usize = 32;
 
 impl State {
     pub fn nvals(&mut self) -> Result<u64> {
@@ -22,23 +32,36 @@ impl State {
     pub fn element(&mut self, row: u64, col: u64) -> Result<Option<Value>> {
         let (major, minor) = self.place(row, col)?;
         self.settle_if_cheap()?;
-        let view = self.contents.store.view()?;
-        if self.pending.is_empty() {
-            return Ok(view.find(major, minor).map(|slot| view.values.value(slot)));
+        if self.pending.is_empty() && !self.contents.store.is_on_host() && self.stays_on_device(ELEMENT_COST) {
+            let store = &self.contents.store;
+            return placement::run(
+                &Job::new(&[store], 0.0),
+                |stream| entrywise::read_entry(stream, store, (major, minor)),
+                || entry_on_host(store, (major, minor)),
+            );
         }
-        self.pending.get(&view, (major, minor))
+        let store = &self.contents.store;
+        if self.pending.is_empty() {
+            entry_on_host(store, (major, minor))
+        } else {
+            self.pending.get(&store.view()?, (major, minor))
+        }
     }
 
     pub fn set_element(&mut self, row: u64, col: u64, value: &Value) -> Result<()> {
         self.require_writable()?;
         let place = self.place(row, col)?;
         require_castable(value.ty(), self.ty(), "the value")?;
-        let (value, store) = (value.cast(self.ty()), &self.contents.store);
+        let value = value.cast(self.ty());
+        if self.changed_on_device(place, Some(&value))? {
+            return Ok(());
+        }
+        let store = &self.contents.store;
         if store.is_dense() {
             return self.set_dense(place, &value);
         }
-        // An entry of the store is in the log only if it was removed or the store is iso.
-        if store.nvals > 0 && !store.iso && !self.pending.has_removals() {
+        // Otherwise an entry of the store is in the log only if the store is iso.
+        if store.nvals > 0 && !store.iso && !self.pending.may_hide_entries() {
             if let Some(slot) = store.view()?.find(place.0, place.1) {
                 return write(Store::edit(&mut self.contents.store), slot, &value);
             }
@@ -48,7 +71,11 @@ impl State {
 
     pub fn remove_element(&mut self, row: u64, col: u64) -> Result<()> {
         self.require_writable()?;
-        let (place, store) = (self.place(row, col)?, &self.contents.store);
+        let place = self.place(row, col)?;
+        if self.changed_on_device(place, None)? {
+            return Ok(());
+        }
+        let store = &self.contents.store;
         let view = store.view()?;
         match view.find(place.0, place.1) {
             Some(slot) if store.is_dense() => {
@@ -59,8 +86,7 @@ impl State {
                 set_presence(store, slot, false)
             }
             None if self.pending.is_empty() => Ok(()),
-            // The value is never read; the iso one lets the store stay iso.
-            _ => self.log(place, &view.values.iso_value().unwrap_or_else(|| Value::zero(store.ty)), false),
+            _ => self.log_removal(place),
         }
     }
 
@@ -71,11 +97,58 @@ impl State {
         Ok(self.orientation().order((row, col)))
     }
 
+    /// Whether to leave the store on the device for one more access. A run of them ends up paying for its download.
+    fn stays_on_device(&mut self, cost: usize) -> bool {
+        let away: usize = self.contents.store.buffers().filter(|buffer| !buffer.is_on_host()).map(Buffer::bytes).sum();
+        self.element_cost = self.element_cost.saturating_add(cost);
+        self.element_cost <= away
+    }
+
+    /// Sets or removes an entry without bringing the store to the host, if that pays. False if it is still to do.
+    #[inline]
+    fn changed_on_device(&mut self, place: (u64, u64), value: Option<&Value>) -> Result<bool> {
+        let store = &self.contents.store;
+        if !store.is_dense() {
+            if store.is_on_host() {
+                return Ok(false);
+            }
+            self.pending.expect_blind_changes();
+            match value {
+                Some(value) => self.log(place, value, true)?,
+                None => self.log_removal(place)?,
+            }
+            return Ok(true);
+        }
+        // The first change to a large constant makes its arrays, and the GPU may be the place for those.
+        let expands = store.iso && store.format() == Format::Full && (LARGE_BITMAP..1 << 40).contains(&store.places());
+        let expands = expands && store.iso_value()?.as_ref() != value;
+        let steps = if expands { store.places() as f64 } else { 0.0 };
+        if !expands && (store.is_on_host() || !self.stays_on_device(ELEMENT_COST)) {
+            return Ok(false);
+        }
+        let (store, cost) = (&self.contents.store, self.element_cost);
+        let is_spare = Arc::strong_count(store) == 1;
+        let on_gpu = |stream| entrywise::write_entry(stream, store, is_spare, place, value).map(Some);
+        let Some(changed) = placement::run(&Job::new(&[store], steps), on_gpu, || Ok(None))? else { return Ok(false) };
+        self.set_overwritten(changed)?;
+        self.element_cost = cost;
+        Ok(true)
+    }
+
+    fn log_removal(&mut self, place: (u64, u64)) -> Result<()> {
+        // The value is never read; the iso one lets the store stay iso.
+        let value = self.contents.store.iso_value()?.unwrap_or_else(|| Value::zero(self.ty()));
+        self.log(place, &value, false)
+    }
+
     fn log(&mut self, place: (u64, u64), value: &Value, set: bool) -> Result<()> {
         // Changes that repeat at a few places must not fill memory.
         const LONGEST_IDLE_LOG: usize = 1 << 22;
-        if self.pending.len() > LONGEST_IDLE_LOG.max(4 * self.contents.store.nvals as usize) {
-            self.finished()?;
+        let (store, changes) = (&self.contents.store, self.pending.len());
+        // A store whose bitmap was put off gets it once it is no longer nearly empty.
+        let is_due_bitmap = changes > 0 && self.policy.allows_only_dense() && !is_nearly_empty(store, changes);
+        if is_due_bitmap || changes > LONGEST_IDLE_LOG.max(4 * store.nvals as usize) {
+            self.conformed()?;
             let (row, col) = self.orientation().order(place);
             return if set { self.set_element(row, col, value) } else { self.remove_element(row, col) };
         }
@@ -85,6 +158,13 @@ impl State {
     fn settle_if_cheap(&mut self) -> Result<()> {
         if self.pending.unindexed() as u64 > self.contents.store.nvals / ENTRIES_PER_CHANGE {
             self.finished()?;
+        } else if self.has_pending_work() && !self.contents.store.is_on_host() {
+            let bytes: usize = self.contents.store.buffers().map(Buffer::bytes).sum();
+            if self.stays_on_device(MERGE_COST + bytes / MERGE_SPEED_UP) {
+                let cost = self.element_cost;
+                self.finished()?;
+                self.element_cost = cost;
+            }
         }
         Ok(())
     }
@@ -105,6 +185,11 @@ impl State {
         }
         set_presence(store, slot, true)
     }
+}
+
+fn entry_on_host(store: &Store, (major, minor): (u64, u64)) -> Result<Option<Value>> {
+    let view = store.view()?;
+    Ok(view.find(major, minor).map(|slot| view.values.value(slot)))
 }
 
 fn write(store: &mut Store, slot: usize, value: &Value) -> Result<()> {

@@ -4,8 +4,11 @@ use std::sync::Arc;
 
 use parking_lot::RwLock;
 
+use super::placement::{self, Job};
 use crate::base::Result;
 use crate::cpu::convert;
+use crate::device::{self, Stream};
+use crate::gpu::graph::entrywise;
 use crate::storage::{Format, Orientation, Store};
 
 /// The bits of `GxB_SPARSITY_CONTROL`.
@@ -19,6 +22,8 @@ pub const fn format_bit(format: Format) -> u8 {
 }
 
 pub const ANY_FORMAT: u8 = 15;
+/// Writing this many places on the host takes longer than a few launches.
+pub const LARGE_BITMAP: u64 = 1 << 16;
 
 /// What new matrices start with.
 #[derive(Clone, Copy)]
@@ -75,28 +80,38 @@ impl Policy {
 
     /// The store in the format that this policy gives it.
     pub fn conform(&self, store: Arc<Store>) -> Result<Arc<Store>> {
-        match self.choose(&store)? {
-            format if format == store.format() => Ok(store),
-            format => convert::to_format(&store, format).map(Arc::new),
-        }
+        let is_dense = self.makes_dense(&store, store.is_dense());
+        self.conform_as(store, is_dense)
     }
 
-    fn choose(&self, store: &Store) -> Result<Format> {
-        let allows = |format| self.allows(format, store);
+    /// As [`Self::conform`], once [`Self::makes_dense`] has been asked.
+    pub fn conform_as(&self, store: Arc<Store>, is_dense: bool) -> Result<Arc<Store>> {
+        let allows = |format| self.allows(format, &store);
+        let format = match (allows(Format::Hypersparse), allows(Format::Sparse)) {
+            _ if is_dense && allows(Format::Full) && store.is_complete() => Format::Full,
+            _ if is_dense => Format::Bitmap,
+            (true, true) if self.has_few_lines(&store)? => Format::Hypersparse,
+            (_, true) => Format::Sparse,
+            (_, false) => Format::Hypersparse,
+        };
+        if format == store.format() { Ok(store) } else { to_format(&store, format).map(Arc::new) }
+    }
+
+    /// Whether the entries are to be bitmap or full. Those that were so stay so down to a lower density.
+    pub fn makes_dense(&self, store: &Store, were_dense: bool) -> bool {
         let (places, nvals) = (store.majors as f64 * store.minors as f64, store.nvals as f64);
         let dense_enough = match store.format() {
-            Format::Bitmap => nvals > f64::from(self.bitmap_switch / 2.0) * places,
             Format::Full => true,
+            Format::Bitmap if were_dense => nvals > f64::from(self.bitmap_switch / 2.0) * places,
             _ => nvals > f64::from(self.bitmap_switch) * places && places < (1u64 << 60) as f64,
         };
-        Ok(match (allows(Format::Hypersparse), allows(Format::Sparse)) {
-            _ if allows(Format::Full) && store.is_complete() => Format::Full,
-            (false, false) => Format::Bitmap,
-            _ if allows(Format::Bitmap) && dense_enough => Format::Bitmap,
-            (true, true) if self.has_few_lines(store)? => Format::Hypersparse,
-            (_, true) => Format::Sparse,
-            (true, false) => Format::Hypersparse,
-        })
+        (self.allows(Format::Full, store) && store.is_complete())
+            || (self.allows(Format::Bitmap, store) && dense_enough)
+            || self.allows_only_dense()
+    }
+
+    pub fn allows_only_dense(&self) -> bool {
+        self.allowed & (format_bit(Format::Hypersparse) | format_bit(Format::Sparse)) == 0
     }
 
     fn has_few_lines(&self, store: &Store) -> Result<bool> {
@@ -104,8 +119,54 @@ impl Policy {
         Ok(match store.format() {
             Format::Hypersparse => store.lines() as f64 <= 2.0 * most,
             _ if store.nvals as f64 <= most => true,
-            Format::Sparse => convert::occupied_lines(&store.view()?)? as f64 <= most,
+            Format::Sparse => occupied_lines(store)? as f64 <= most,
             _ => false,
         })
     }
+}
+
+/// Whether a store that is due a dense or a sparse format had better stay as it is until the format is seen.
+pub fn can_wait(store: &Store, is_dense: bool) -> bool {
+    if !store.is_on_host() {
+        // A pass over a wide bitmap with few entries costs more than compressing it.
+        return is_dense || !store.is_dense() || entrywise::is_thin(store.shape());
+    }
+    // A large bitmap that says little would have to cross the bus, while the GPU can make it in no time.
+    let says_little =
+        if store.is_dense() { store.iso && store.format() == Format::Full } else { is_nearly_empty(store, 0) };
+    is_dense && says_little && store.places() >= LARGE_BITMAP && device::started()
+}
+
+/// Whether the store would have hardly any entries, even with `more`.
+pub fn is_nearly_empty(store: &Store, more: usize) -> bool {
+    store.nvals + (more as u64) < store.places() / 4096
+}
+
+/// Runs a conversion where the store is. Only one that is on the device alone is worth placing.
+fn where_it_is<T>(
+    store: &Store,
+    on_gpu: impl Fn(Stream) -> Result<T>,
+    on_cpu: impl FnOnce() -> Result<T>,
+) -> Result<T> {
+    if store.nvals == 0 || store.is_on_host() {
+        return on_cpu();
+    }
+    placement::run(&Job::new(&[store], store.slots() as f64), on_gpu, on_cpu)
+}
+
+/// The same entries in `format`. Only a complete store can be full.
+pub fn to_format(store: &Store, format: Format) -> Result<Store> {
+    if format == Format::Full {
+        return convert::to_format(store, format);
+    }
+    where_it_is(store, |stream| entrywise::to_format(stream, store, format), || convert::to_format(store, format))
+}
+
+/// The same store with one value a slot.
+pub fn without_iso(store: &Store) -> Result<Store> {
+    where_it_is(store, |stream| entrywise::without_iso(stream, store), || convert::without_iso(store))
+}
+
+fn occupied_lines(store: &Store) -> Result<usize> {
+    where_it_is(store, |stream| entrywise::occupied_lines(stream, store), || convert::occupied_lines(&store.view()?))
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use parking_lot::{Mutex, MutexGuard};
 
-use super::format::{DEFAULTS, Policy};
+use super::format::{self, DEFAULTS, Policy};
 use super::header::{Header, Kind, Object};
 use super::operand::Operand;
 use super::operators::TypeObject;
@@ -47,6 +47,10 @@ pub struct State {
     pub hints: Hints,
     pub(super) contents: Operand,
     pub(super) pending: Pending,
+    /// While the store waits to be given the policy's format: whether that will be a dense one.
+    due_dense: Option<bool>,
+    /// What single elements have cost on the device since the last operation, in bytes that the bus could have moved.
+    pub(super) element_cost: usize,
 }
 
 pub fn require_valid_shape((rows, cols): (u64, u64)) -> Result<()> {
@@ -66,7 +70,8 @@ impl Matrix {
     /// A matrix with exactly these contents, and the default settings.
     pub fn holding(type_object: &'static TypeObject, contents: Operand) -> Self {
         let policy = DEFAULTS.read().policy_for(contents.shape());
-        let state = State { type_object, policy, hints: Hints::default(), contents, pending: Pending::default() };
+        let (hints, pending) = (Hints::default(), Pending::default());
+        let state = State { type_object, policy, hints, contents, pending, due_dense: None, element_cost: 0 };
         Self { header: Header::new(Kind::Matrix), state: Mutex::new(state) }
     }
 
@@ -75,7 +80,8 @@ impl Matrix {
         let mut state = self.lock();
         let Operand { store, orientation } = state.finished()?.clone();
         let mut copy = Self::holding(state.type_object, Operand { store: without_borrowing(store)?, orientation });
-        (copy.state.get_mut().policy, copy.state.get_mut().hints) = (state.policy, state.hints);
+        let its = copy.state.get_mut();
+        (its.policy, its.hints, its.due_dense) = (state.policy, state.hints, state.due_dense);
         copy.header.set_user_name(self.header.user_name().as_deref());
         Ok(copy)
     }
@@ -133,27 +139,55 @@ impl State {
         Ok(&self.contents)
     }
 
-    /// The finished contents in the policy's format, which a result on the GPU is not given until someone asks.
+    /// Whether the format is still to be settled, which is left until someone can see it.
+    pub fn is_provisional(&self) -> bool {
+        self.due_dense.is_some()
+    }
+
+    /// The finished contents in the policy's format.
     pub fn conformed(&mut self) -> Result<&Operand> {
         let store = self.finished()?.store.clone();
-        self.contents.store = self.policy.conform(store)?;
+        let is_dense = self.policy.makes_dense(&store, self.counts_as_dense());
+        self.contents.store = self.policy.conform_as(store, is_dense)?;
+        self.due_dense = None;
         Ok(&self.contents)
     }
 
-    /// Follows a change of policy.
+    /// Follows a change of policy, or one made in place.
     pub fn reformat(&mut self) -> Result<()> {
         let store = self.finished()?.store.clone();
-        self.contents.store = if store.is_on_host() { self.policy.conform(store)? } else { store };
+        (self.contents.store, self.due_dense) = self.formatted(store, self.counts_as_dense())?;
         Ok(())
     }
 
     /// Replaces the entries with those of a store in this matrix's orientation, and picks the format.
     pub fn set_store(&mut self, store: Arc<Store>) -> Result<()> {
-        let store = without_borrowing(store)?;
-        let stays = !store.is_on_host() && self.policy.allows(store.format(), &store);
-        let store = if stays { store } else { self.policy.conform(store)? };
+        // The GPU makes bitmaps of results that would be sparse on the CPU, so its choice says nothing.
+        let were_dense = store.is_on_host() || self.counts_as_dense();
+        let (store, due_dense) = self.formatted(without_borrowing(store)?, were_dense)?;
         self.set_contents(Operand { store, orientation: self.orientation() });
+        self.due_dense = due_dense;
         Ok(())
+    }
+
+    /// As [`Self::set_store`], for a result that may have overwritten the old arrays, and so must go in whatever fails.
+    pub(super) fn set_overwritten(&mut self, store: Store) -> Result<()> {
+        let (store, were_dense) = (without_borrowing(Arc::new(store))?, self.counts_as_dense());
+        self.set_contents(Operand { store, orientation: self.orientation() });
+        self.due_dense = Some(were_dense);
+        self.reformat()
+    }
+
+    fn counts_as_dense(&self) -> bool {
+        self.due_dense.unwrap_or(self.contents.store.is_dense())
+    }
+
+    fn formatted(&self, store: Arc<Store>, were_dense: bool) -> Result<(Arc<Store>, Option<bool>)> {
+        let is_dense = self.policy.makes_dense(&store, were_dense);
+        match format::can_wait(&store, is_dense) {
+            true => Ok((store, Some(is_dense))),
+            false => Ok((self.policy.conform_as(store, is_dense)?, None)),
+        }
     }
 
     /// Replaces the contents as they are, whatever their shape, format and owner. Their type must be `type_object`'s.
@@ -161,10 +195,11 @@ impl State {
         if self.has_pending_work() {
             self.pending = Pending::default();
         }
+        (self.due_dense, self.element_cost) = (None, 0);
         std::mem::replace(&mut self.contents, contents)
     }
 
-    /// The finished store, to change in place. Follow with [`Self::conformed`].
+    /// The finished store, to change in place. Follow with [`Self::reformat`].
     pub fn edit(&mut self) -> Result<&mut Store> {
         self.finished()?;
         Ok(Store::edit(&mut self.contents.store))
@@ -173,7 +208,8 @@ impl State {
     pub fn set_orientation(&mut self, orientation: Orientation) -> Result<()> {
         if orientation != self.orientation() {
             let store = self.finished()?.clone().into_oriented(orientation)?;
-            self.contents = Operand { store: self.policy.conform(without_borrowing(store)?)?, orientation };
+            let (store, due_dense) = self.formatted(without_borrowing(store)?, self.counts_as_dense())?;
+            (self.contents, self.due_dense) = (Operand { store, orientation }, due_dense);
         }
         Ok(())
     }

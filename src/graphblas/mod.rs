@@ -3,6 +3,7 @@
 pub mod build;
 pub mod descriptor;
 pub mod elements;
+pub mod entrywise;
 pub mod format;
 mod gpu_plan;
 pub mod header;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::placement::{self, Job};
 use crate::algebra::Type;
 use crate::base::Result;
-use crate::storage::{Orientation, Store};
+use crate::storage::{Format, Orientation, Store};
 use crate::{cpu, gpu};
 
 #[derive(Clone)]
@@ -60,6 +60,13 @@ impl Operand {
 
 fn transpose(store: &Store) -> Result<Store> {
     let inputs = [store];
-    let job = Job::new(&inputs, 8.0 * store.slots() as f64).only_if(!store.is_dense() && store.nvals > 0);
-    placement::run(&job, |stream| gpu::graph::transpose(stream, store), || cpu::transpose::transpose(store))
+    if store.nvals == 0
+        || (store.is_dense() && (store.majors.min(store.minors) == 1 || (store.iso && store.format() == Format::Full)))
+    {
+        // No entry moves.
+        return cpu::transpose::transpose(store);
+    }
+    let on_gpu = if store.is_dense() { gpu::graph::entrywise::transpose_dense } else { gpu::graph::transpose };
+    let job = Job::new(&inputs, if store.is_dense() { 2.0 } else { 8.0 } * store.slots() as f64);
+    placement::run(&job, |stream| on_gpu(stream, store), || cpu::transpose::transpose(store))
 }

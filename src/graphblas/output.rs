@@ -3,16 +3,21 @@
 use std::sync::Arc;
 
 use super::descriptor::Descriptor;
+use super::entrywise::{Entrywise, Formula};
 use super::matrix::{Matrix, State};
 use super::operand::Operand;
 use super::{lifecycle, placement, require_castable};
-use crate::algebra::{BinaryOp, Type};
+use crate::algebra::{BinaryOp, Bool, Type};
 use crate::base::Result;
 use crate::cpu::apply::cast;
 use crate::cpu::mask::{Mask, restrict};
 use crate::cpu::update::Update;
+use crate::gpu::graph::entrywise as gpu;
 use crate::storage::{Orientation, Store};
 use crate::{ensure, note};
+
+/// A result is small beside an output with this many entries for each of its slots.
+const ENTRIES_PER_RESULT: u64 = 64;
 
 #[derive(Clone)]
 pub struct MaskOperand {
@@ -27,6 +32,22 @@ impl MaskOperand {
         Ok(Mask { view: store.view()?, structural: self.structural, complement: self.complement })
     }
 
+    pub fn for_gpu<'a>(&self, store: &'a Store) -> gpu::Mask<'a> {
+        gpu::Mask { store, structural: self.structural, complement: self.complement }
+    }
+
+    /// The same mask, structural if its one value allows that.
+    fn simplified(mut self) -> Result<Self> {
+        let store = &self.entries.store;
+        if let Some(value) = if self.structural { None } else { store.iso_value()? } {
+            self.structural = true;
+            if value.get::<Bool>() == Bool::from(false) {
+                self.entries.store = Arc::new(Store::empty(store.ty, store.shape())?);
+            }
+        }
+        Ok(self)
+    }
+
     /// Whether every place has the same verdict, and which.
     fn uniform_verdict(&self) -> Option<bool> {
         let store = &self.entries.store;
@@ -36,6 +57,13 @@ impl MaskOperand {
             _ => None,
         }
     }
+}
+
+/// What an operation's first part gives.
+enum Made {
+    Result(Operand, Masked),
+    /// The GPU has done the mask and accumulator step too.
+    Output(Store),
 }
 
 /// Whether a result holds only entries that the output's mask allows.
@@ -87,7 +115,7 @@ impl<'a> Output<'a> {
             require_shape("the mask", mask.shape(), mask_shape)?;
         }
         note!("output={}x{}", shape.0, shape.1);
-        let mask = mask.map(|entries| MaskOperand { entries, structural, complement });
+        let mask = mask.map(|entries| MaskOperand { entries, structural, complement }.simplified()).transpose()?;
         let verdict = mask.as_ref().map_or(Some(!complement), MaskOperand::uniform_verdict);
         let (mask, allows_nothing) = (mask.filter(|_| verdict.is_none()), verdict == Some(false));
         Ok(Self { matrix, ty, shape, orientation, mask, allows_nothing, accum, replace })
@@ -102,38 +130,120 @@ impl<'a> Output<'a> {
     /// `compute` should own its inputs' snapshots: once they are gone, an output that was an input can change in place.
     pub fn complete(self, compute: impl FnOnce(&Self) -> Result<(Operand, Masked)>) -> Result<()> {
         if self.allows_nothing {
-            return if self.replace { self.matrix.lock().clear() } else { Ok(()) };
+            return self.complete_with_nothing();
         }
         let (result, masked) = compute(&self)?;
-        self.commit(result, masked)
+        self.commit(result, masked, true)
     }
 
-    fn commit(&self, result: Operand, masked: Masked) -> Result<()> {
+    /// As [`Self::complete`], for a result that the GPU computes from `inputs` in the kernel that updates the output.
+    pub fn complete_entrywise(
+        self,
+        formula: Formula,
+        inputs: (Operand, Option<Operand>),
+        on_cpu: impl FnOnce(&Self, &Operand, Option<&Operand>) -> Result<(Operand, Masked)>,
+    ) -> Result<()> {
+        if self.allows_nothing {
+            return self.complete_with_nothing();
+        }
+        let (a, b) = (&inputs.0, inputs.1.as_ref());
+        let orientation =
+            if b.is_none_or(|b| b.orientation == a.orientation) { a.orientation } else { self.orientation };
+        let mut state = self.matrix.lock();
+        let fuses = orientation == self.orientation && (self.discards_old() || !state.has_pending_work());
+        let mask = self.mask.as_ref().filter(|_| fuses);
+        let step = Entrywise::making(formula, (&a.store, b.map(|b| &*b.store)), formula.result_type(a.ty()));
+        let step = Entrywise { mask: mask.map(|mask| mask.for_gpu(&mask.entries.store)), orientation, ..step };
+        let step = if fuses { self.onto(&state, step) } else { step };
+        let on_gpu = |stream| {
+            let (a, b) = (a.oriented(orientation)?, b.map(|b| b.oriented(orientation)).transpose()?);
+            let mask_store = mask.map(|mask| mask.entries.oriented(orientation)).transpose()?;
+            let mask = mask.zip(mask_store.as_deref()).map(|(mask, store)| mask.for_gpu(store));
+            let store = Entrywise { inputs: (&a, b.as_deref()), mask, ..step }.on_gpu(stream)?;
+            Ok(if fuses { Made::Output(store) } else { Made::Result(Operand::new(store, orientation), Masked::No) })
+        };
+        match step.place(on_gpu, || on_cpu(&self, a, b).map(|(result, masked)| Made::Result(result, masked)))? {
+            Made::Output(store) => {
+                state.set_overwritten(store)?;
+                wait_if_blocking(&mut state)
+            }
+            Made::Result(result, masked) => {
+                drop((state, inputs));
+                self.commit(result, masked, !fuses)
+            }
+        }
+    }
+
+    fn complete_with_nothing(&self) -> Result<()> {
+        if self.replace { self.matrix.lock().clear() } else { Ok(()) }
+    }
+
+    fn discards_old(&self) -> bool {
+        self.accum.is_none() && (self.mask.is_none() || self.replace)
+    }
+
+    /// The step that ends in this output, whose old entries must be finished if they count.
+    fn onto<'s>(&'s self, state: &'s State, step: Entrywise<'s>) -> Entrywise<'s> {
+        let (store, accum, replace) = (&state.contents.store, self.accum, self.replace);
+        let old =
+            (!self.discards_old()).then(|| gpu::Old { store, accum, replace, is_spare: Arc::strong_count(store) == 1 });
+        Entrywise {
+            old,
+            ty: self.ty,
+            orientation: self.orientation,
+            needs_bitmap: state.policy.allows_only_dense(),
+            ..step
+        }
+    }
+
+    /// The mask and accumulator step, on the CPU unless it `may_move`.
+    fn commit(&self, result: Operand, masked: Masked, may_move: bool) -> Result<()> {
         let result = result.into_oriented(self.orientation)?;
         let mut state = self.matrix.lock();
-        let discards_old = self.accum.is_none() && (self.mask.is_none() || self.replace);
-        let is_empty = discards_old || state.nvals()? == 0;
-        let mask_store = match &self.mask {
-            Some(mask) if !(is_empty && masked == Masked::Yes) => Some(mask.entries.oriented(self.orientation)?),
-            _ => None,
-        };
-        let mask = self.mask.as_ref().zip(mask_store.as_deref()).map(|(mask, store)| mask.over(store)).transpose()?;
-        match mask {
-            None if is_empty && result.ty == self.ty => state.set_store(result)?,
-            None if is_empty => state.set_store(Arc::new(cast(&result, self.ty)?))?,
-            Some(mask) if is_empty => state.set_store(Arc::new(restrict(&result.view()?, &mask, self.ty)?))?,
-            _ => self.update(&mut state, &result, mask, masked)?,
+        let is_empty = self.discards_old() || state.nvals()? == 0;
+        // An accumulator leaves alone every place where the result has no entry, so a mask has then done its work.
+        let is_spent = masked == Masked::Yes && (is_empty || (self.accum.is_some() && !self.replace));
+        let mask = self.mask.as_ref().filter(|_| !is_spent);
+        let mask_store = mask.map(|mask| mask.entries.oriented(self.orientation)).transpose()?;
+        let mask = mask.zip(mask_store.as_deref());
+        if is_empty && mask.is_none() && result.ty == self.ty {
+            state.set_store(result)?;
+        } else if (is_empty || mask.is_some() || result.nvals > 0)
+            && !(may_move && self.commit_on_gpu(&mut state, &result, mask, is_empty)?)
+        {
+            match mask.map(|(mask, store)| mask.over(store)).transpose()? {
+                None if is_empty => state.set_store(Arc::new(cast(&result, self.ty)?))?,
+                Some(mask) if is_empty => state.set_store(Arc::new(restrict(&result.view()?, &mask, self.ty)?))?,
+                mask => self.update(&mut state, &result, mask)?,
+            }
         }
-        if lifecycle::is_blocking() { placement::wait_for(&state.finished()?.store) } else { Ok(()) }
+        wait_if_blocking(&mut state)
+    }
+
+    /// False if the step is left to the CPU.
+    fn commit_on_gpu(
+        &self,
+        state: &mut State,
+        result: &Store,
+        mask: Option<(&MaskOperand, &Store)>,
+        is_empty: bool,
+    ) -> Result<bool> {
+        if !is_empty && state.has_pending_work() {
+            // Merging them would cost more than the step does if it joins them.
+            if result.is_on_host() && (result.slots() as u64) < state.contents.store.nvals / ENTRIES_PER_RESULT {
+                return Ok(false);
+            }
+            state.finished()?;
+        }
+        let mask = mask.map(|(mask, store)| mask.for_gpu(store));
+        let step = self.onto(state, Entrywise { mask, ..Entrywise::making(Formula::Copy, (result, None), self.ty) });
+        let step = Entrywise { old: step.old.filter(|_| !is_empty), ..step };
+        let Some(store) = step.place(|stream| step.on_gpu(stream).map(Some), || Ok(None))? else { return Ok(false) };
+        state.set_overwritten(store).map(|()| true)
     }
 
     /// The step for an output whose old entries count.
-    fn update(&self, state: &mut State, result: &Store, mask: Option<Mask>, masked: Masked) -> Result<()> {
-        // An accumulator leaves alone every place where the result has no entry, so a mask has then done its work.
-        let mask = mask.filter(|_| self.accum.is_none() || self.replace || masked == Masked::No);
-        if result.nvals == 0 && mask.is_none() {
-            return Ok(());
-        }
+    fn update(&self, state: &mut State, result: &Store, mask: Option<Mask>) -> Result<()> {
         let (accum, replace, orientation) = (self.accum, self.replace, self.orientation);
         let update = Update { result: result.view()?, mask, accum, replace, orientation };
         if !state.contents.store.is_dense() && update.is_small_beside(state.contents.store.nvals) {
@@ -142,7 +252,7 @@ impl<'a> Output<'a> {
         let old = &state.finished()?.store;
         if old.is_dense() && update.suits_in_place() {
             update.in_place(state.edit()?)?;
-            return state.conformed().map(drop);
+            return state.reformat();
         }
         let new = match mask.filter(|mask| !mask.complement && mask.view.slots < result.slots() / 4) {
             Some(mask) => {
@@ -152,6 +262,10 @@ impl<'a> Output<'a> {
         };
         state.set_store(Arc::new(new?))
     }
+}
+
+fn wait_if_blocking(state: &mut State) -> Result<()> {
+    if lifecycle::is_blocking() { placement::wait_for(&state.finished()?.store) } else { Ok(()) }
 }
 
 /// A few changes to a large sparse output join its pending ones, so that they do not cost a pass over it.

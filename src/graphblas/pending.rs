@@ -2,12 +2,14 @@
 
 use std::collections::HashMap;
 
+use super::entrywise::{Entrywise, Formula};
 use crate::algebra::{Type, Value};
 use crate::base::{Result, reserve};
 use crate::cpu::build::{Duplicates, Tuples, build, uniform_value};
 use crate::cpu::mask::{Mask, restrict};
 use crate::cpu::update::Update;
 use crate::error;
+use crate::gpu::graph::entrywise::{self, Old};
 use crate::storage::{IndexSlice, Orientation, Store, Values, View};
 
 /// A log of changes, of which the last one at each place counts.
@@ -19,6 +21,8 @@ pub struct Pending {
     sets: Vec<u8>,
     values: Vec<u8>,
     has_removals: bool,
+    /// Whether a change was logged without asking if the store has an entry there.
+    has_blind_changes: bool,
     /// The last change at each place, among the first `indexed`. Built only for callers that read between changes.
     latest: HashMap<(u64, u64), usize>,
     indexed: usize,
@@ -35,8 +39,13 @@ impl Pending {
         self.sets.is_empty()
     }
 
-    pub fn has_removals(&self) -> bool {
-        self.has_removals
+    /// Whether a change in the log may hide an entry of a store that is not iso.
+    pub fn may_hide_entries(&self) -> bool {
+        self.has_removals || self.has_blind_changes
+    }
+
+    pub fn expect_blind_changes(&mut self) {
+        self.has_blind_changes = true;
     }
 
     /// The major and minor of each change.
@@ -114,6 +123,15 @@ impl Pending {
             new = restrict(&new.view()?, &set, base.ty)?;
         }
         let changed = Some(Mask { structural: true, ..set });
-        Update { result: new.view()?, mask: changed, accum: None, replace: false, orientation }.merged(&base.view()?)
+        let on_cpu = || {
+            Update { result: new.view()?, mask: changed, accum: None, replace: false, orientation }
+                .merged(&base.view()?)
+        };
+        if base.is_on_host() {
+            return on_cpu();
+        }
+        let mask = Some(entrywise::Mask { store: &changes, structural: true, complement: false });
+        let old = Some(Old { store: base, accum: None, replace: false, is_spare: false });
+        Entrywise { mask, old, ..Entrywise::making(Formula::Copy, (&new, None), base.ty) }.run_or(on_cpu)
     }
 }

@@ -31,8 +31,8 @@ impl Buffer {
     }
 
     /// The first `bytes` bytes of a result computed on its GPU's own stream.
-    pub fn on_device(device: DeviceBuffer, bytes: usize) -> Self {
-        let copies = Arc::new(Copies { bytes, host: OnceLock::new(), device: Mutex::new(Some(Arc::new(device))) });
+    pub fn on_device(device: impl Into<Arc<DeviceBuffer>>, bytes: usize) -> Self {
+        let copies = Arc::new(Copies { bytes, host: OnceLock::new(), device: Mutex::new(Some(device.into())) });
         residents::enrol(&copies);
         Self(copies)
     }
@@ -69,6 +69,11 @@ impl Buffer {
     /// Whether the caller owns the array, and so may change it unseen.
     pub fn is_borrowed(&self) -> bool {
         self.0.host.get().is_some_and(|host| host.owner().is_none())
+    }
+
+    /// Whether this is the only handle. A kernel may then overwrite the device copy, if a new handle takes its place.
+    pub fn is_unshared(&self) -> bool {
+        Arc::strong_count(&self.0) == 1
     }
 
     pub fn is_same_as(&self, other: &Self) -> bool {

@@ -9,4 +9,4 @@ pub mod rearrange;
 pub mod sort;
 
 mod inverse;
-mod pairwise;
+pub mod pairwise;

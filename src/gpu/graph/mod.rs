@@ -14,6 +14,7 @@ macro_rules! kernel_struct {
 
 mod accumulate;
 mod compact;
+pub mod entrywise;
 mod held;
 mod job;
 mod launch;

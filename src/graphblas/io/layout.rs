@@ -7,6 +7,7 @@ use parking_lot::RwLock;
 use crate::base::Result;
 use crate::cpu::convert;
 use crate::graphblas::build::iso_if_uniform;
+use crate::graphblas::format;
 use crate::graphblas::matrix::{Hints, Matrix, State};
 use crate::graphblas::operand::Operand;
 use crate::storage::{Buffer, Format, Pattern, Store, Width};
@@ -67,9 +68,8 @@ impl State {
     /// The finished contents in the format that the caller sees. A result that is still on the GPU has not been
     /// given its format yet, while arrays that the caller put in keep theirs.
     pub fn settled(&mut self) -> Result<&Operand> {
-        let (policy, store) = (self.policy, &self.finished()?.store);
-        let downloaded_as_is = !policy.allows(store.format(), store) && store.buffers().any(Buffer::is_on_device);
-        if !store.is_on_host() || downloaded_as_is { self.conformed() } else { self.finished() }
+        self.finished()?;
+        if self.is_provisional() { self.conformed() } else { self.finished() }
     }
 
     /// The widths that the caller sees. Kernels pick their own, so the hints take effect when arrays are handed out.
@@ -101,7 +101,7 @@ impl State {
         let store = self.finished()?.store.clone();
         let changed = match (iso, store.format()) {
             _ if iso == store.iso || (iso && store.nvals == 0) => return Ok(()),
-            (false, _) => convert::without_iso(&store)?,
+            (false, _) => format::without_iso(&store)?,
             (true, Format::Bitmap) => match iso_if_uniform(convert::to_format(&store, Format::Sparse)?)?.iso_value()? {
                 Some(value) => store.with_iso_value(&value)?,
                 None => return Ok(()),

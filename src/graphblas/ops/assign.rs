@@ -4,6 +4,7 @@
 
 use std::sync::Arc;
 
+use super::blocks::embed;
 use super::extract::submatrix;
 use super::lists::IndexList;
 use crate::algebra::{BinaryOp, Bool, Type, Value};
@@ -13,14 +14,14 @@ use crate::cpu::batch::constant_result;
 use crate::cpu::build::{Duplicates, Tuples, build};
 use crate::cpu::mask::restrict;
 use crate::cpu::merge::union;
-use crate::cpu::ops::extract::extract;
+use crate::cpu::ops::pairwise::Lone;
 use crate::cpu::ops::picks::{Block, Ordered, Picks, covers, shape_of};
-use crate::cpu::ops::rearrange::embed;
+use crate::graphblas::entrywise::{Entrywise, Formula};
 use crate::graphblas::matrix::{Matrix, State};
 use crate::graphblas::operand::Operand;
 use crate::graphblas::output::{MaskOperand, Masked, Output, Target, require_shape};
 use crate::note;
-use crate::storage::{IndexSlice, Store, Values};
+use crate::storage::{IndexSlice, Orientation, Store, Values};
 
 /// A block this small is overwritten place by place, without asking which places have entries.
 const SMALL_BLOCK: u64 = 16;
@@ -69,7 +70,7 @@ pub fn assign(
         require_shape("the input", a.shape(), block_shape)?;
     }
     let (rows, cols) = (rows.checked(shape.0)?, cols.checked(shape.1)?);
-    note!("block={}x{} backend=cpu", block_shape.0, block_shape.1);
+    note!("block={}x{}", block_shape.0, block_shape.1);
     if let (Source::Value(value), (1, 1), None, false) = (&source, block_shape, &output.mask, output.allows_nothing) {
         return assign_element(&output, rows.get(0), cols.get(0), value);
     }
@@ -160,8 +161,7 @@ fn assign_block(output: Output, block: Block, a: Operand) -> Result<()> {
         None if only_adds => add_entries(unmasked, embedded(&{ a }, block, output.shape)?),
         None => overwrite(unmasked, block, a),
         Some(mask) if !output.replace && (only_adds || !mask.complement) => {
-            let allowed = restrict(&a.store.view()?, &mask.over(&*mask.entries.oriented(a.orientation)?)?, a.ty())?;
-            let result = embedded(&Operand::new(allowed, a.orientation), block, output.shape)?;
+            let result = embedded(&allowed_entries(&a, mask)?, block, output.shape)?;
             if only_adds {
                 return add_entries(unmasked, result);
             }
@@ -170,6 +170,14 @@ fn assign_block(output: Output, block: Block, a: Operand) -> Result<()> {
         }
         Some(_) => overwrite(unmasked, block, on_copy(&output, block, |copy| assign_whole(copy, a))?),
     }
+}
+
+fn allowed_entries(a: &Operand, mask: &MaskOperand) -> Result<Operand> {
+    let entries = mask.entries.oriented(a.orientation)?;
+    let step =
+        Entrywise { mask: Some(mask.for_gpu(&entries)), ..Entrywise::making(Formula::Copy, (&a.store, None), a.ty()) };
+    let store = step.run_or(|| restrict(&a.store.view()?, &mask.over(&entries)?, a.ty()))?;
+    Ok(Operand::new(store, a.orientation))
 }
 
 fn assign_whole(output: Output, a: Operand) -> Result<()> {
@@ -228,7 +236,10 @@ fn present() -> Value {
 }
 
 fn joint_pattern(one: &Store, other: &Store) -> Result<Store> {
-    union(&one.view()?, &other.view()?, &Contents::Iso(present()))
+    let (one, other) = (one.with_iso_value(&present())?, other.with_iso_value(&present())?);
+    let second = BinaryOp::second(Type::BOOL);
+    Entrywise::making(Formula::Pair(&second, Lone::Copied), (&one, Some(&other)), Type::BOOL)
+        .run_or(|| union(&one.view()?, &other.view()?, &Contents::Iso(present())))
 }
 
 /// A pattern within a block of majors and minors that covers the entries there.
@@ -243,7 +254,8 @@ fn occupied(state: &mut State, block: Block, added: u64) -> Result<Store> {
     if (state.pending.len() as f64).powi(2) > merge_cost * (added + 1) as f64 {
         state.finished()?;
     }
-    let stored = embed(&extract(&state.contents.store.with_iso_value(&present())?, block)?, block, shape)?;
+    let pattern = Operand::new(state.contents.store.with_iso_value(&present())?, Orientation::ByRow);
+    let stored = embed(&submatrix(&pattern, block)?.store, block, shape)?;
     let (mut majors, mut minors) = (Vec::new(), Vec::new());
     for (major, minor) in
         state.pending.places().filter(|&(major, minor)| block.0.contains(major) && block.1.contains(minor))

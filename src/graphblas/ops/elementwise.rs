@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use crate::algebra::{BinaryOp, Monoid, Semiring, Value};
+use crate::algebra::{BinaryOp, BinaryOpcode, Monoid, Semiring, Value};
 use crate::base::Result;
 use crate::cpu::apply::Map;
 use crate::cpu::mask::restrict;
 use crate::cpu::ops::elementwise::Lone;
+use crate::graphblas::entrywise::Formula;
 use crate::graphblas::matrix::Matrix;
 use crate::graphblas::multiply::multiply;
 use crate::graphblas::operand::Operand;
@@ -40,7 +41,7 @@ fn binary_arguments<'a>(
     let output = Output::new(target, op.z_type())?;
     require_castable(a.ty(), op.x_type(), "the first input")?;
     require_castable(b.ty(), op.y_type(), "the second input")?;
-    note!("entries={},{} backend=cpu", a.store.nvals, b.store.nvals);
+    note!("entries={},{}", a.store.nvals, b.store.nvals);
     Ok((output, a, b))
 }
 
@@ -67,7 +68,8 @@ pub fn elementwise(target: &Target, op: &BinaryOp, lone: Lone, a: &Matrix, b: &M
         drop(a);
         return Output { accum: Some(op), ..output }.complete(|_| Ok((b, Masked::No)));
     }
-    output.complete(move |output| {
+    output.complete_entrywise(Formula::Pair(op, lone), (a, Some(b)), |output, a, b| {
+        let (a, b) = (a.clone(), b.unwrap_or(a).clone());
         let (a_slots, b_slots) = (a.store.slots(), b.store.slots());
         let work = if let Lone::Dropped = lone { a_slots.min(b_slots) } else { a_slots.saturating_add(b_slots) };
         let ([a, b], masked) = narrow(output, [a, b], work)?;
@@ -85,6 +87,9 @@ pub fn apply(target: &Target, map: Map, a: &Matrix) -> Result<()> {
         Map::Cast(ty) => (Some(ty), None),
         Map::Unary(op, thunk) => (op.x_type(), thunk.zip(op.thunk_type())),
         Map::BindFirst(op, scalar) => (op.y_type(), Some(scalar).zip(op.x_type())),
+        Map::BindSecond(op, scalar) if op.opcode() == BinaryOpcode::First => {
+            (op.x_type(), Some((scalar, op.declared_y_type())))
+        }
         Map::BindSecond(op, scalar) => (op.x_type(), Some(scalar).zip(op.y_type())),
     };
     if let Map::BindFirst(op, _) | Map::BindSecond(op, _) = map {
@@ -94,10 +99,9 @@ pub fn apply(target: &Target, map: Map, a: &Matrix) -> Result<()> {
     scalar.map_or(Ok(()), |(scalar, ty)| require_castable(scalar.ty(), ty, "the scalar"))?;
     let output = Output::new(target, map.z_type())?;
     output.require_shape(a.shape())?;
-    note!("entries={} backend=cpu", a.store.nvals);
-    output.complete(move |output| {
-        let work = a.store.slots();
-        let ([a], masked) = narrow(output, [a], work)?;
+    note!("entries={}", a.store.nvals);
+    output.complete_entrywise(Formula::Map(map), (a, None), |output, a, _| {
+        let ([a], masked) = narrow(output, [a.clone()], a.store.slots())?;
         Ok((Operand::new(cpu::apply::apply(&a.store, map, a.orientation)?, a.orientation), masked))
     })
 }

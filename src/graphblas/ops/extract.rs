@@ -1,5 +1,6 @@
 //! `C<M> = accum(C, A(I, J))`
 
+use super::blocks;
 use super::lists::IndexList;
 use crate::base::Result;
 use crate::cpu::ops::picks::{Block, covers, shape_of};
@@ -14,7 +15,7 @@ pub fn extract(target: &Target, a: &Matrix, rows: &IndexList, cols: &IndexList) 
     let (rows, cols) = (rows.picks(shape.0)?, cols.picks(shape.1)?);
     output.require_shape(shape_of((rows, cols)))?;
     let block = (rows.checked(shape.0)?, cols.checked(shape.1)?);
-    note!("entries={} backend=cpu", a.store.nvals);
+    note!("entries={}", a.store.nvals);
     output.complete(move |_| Ok((submatrix(&a, block)?, Masked::No)))
 }
 
@@ -35,5 +36,7 @@ pub fn submatrix(a: &Operand, block: Block) -> Result<Operand> {
         Some(transposed) if minors < majors && transposed.is_on_host() => (transposed, a.orientation.flipped()),
         _ => (a.store.clone(), a.orientation),
     };
-    Ok(Operand::new(cpu::ops::extract::extract(&store, orientation.order(block))?, orientation))
+    let block = orientation.order(block);
+    let extract = if blocks::suits_gather(&store, block) { blocks::gather } else { cpu::ops::extract::extract };
+    Ok(Operand::new(extract(&store, block)?, orientation))
 }

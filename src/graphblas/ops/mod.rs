@@ -1,6 +1,7 @@
 //! The element-wise and indexing operations.
 
 pub mod assign;
+mod blocks;
 pub mod elementwise;
 pub mod extract;
 pub mod lists;
