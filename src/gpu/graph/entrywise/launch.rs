@@ -213,14 +213,10 @@ fn telling_bits(ty: Type) -> u64 {
     }
 }
 
-fn resident_threads(stream: Stream) -> u64 {
-    let gpu = stream.gpu().properties();
-    u64::from(gpu.multiprocessors * gpu.threads_per_multiprocessor)
-}
-
 /// For `for_each_entry`: a thread takes several positions only once the GPU is full.
 pub fn positions_per_thread(stream: Stream, positions: u64) -> u64 {
-    (positions / resident_threads(stream)).clamp(1, POSITIONS_PER_THREAD)
+    let gpu = stream.gpu().properties();
+    (positions / u64::from(gpu.multiprocessors * gpu.threads_per_multiprocessor)).clamp(1, POSITIONS_PER_THREAD)
 }
 
 /// Runs the step's kernel. With `counts`, waits for it and returns the number of entries that the target gained.
@@ -234,15 +230,16 @@ pub fn launch(stream: Stream, step: &Step, route: Route, target: Target, counts:
         Route::Along(guide, _) if !linker.has_detours => (guide.nvals, None),
         Route::Along(guide, _) | Route::Scatter(guide) => (guide.nvals, Some(linker.pin(guide, false)?)),
     };
-    let kernel = signature.kernel(stream, if guide.is_some() { Walk::Follow } else { Walk::Sweep })?;
+    let (kernel, resident_blocks) =
+        signature.kernel(stream, if guide.is_some() { Walk::Follow } else { Walk::Sweep })?;
     note!("kernel={}", kernel.name());
     let tally = counts.then(|| Tally::new(stream)).transpose()?;
     view.tally = tally.as_ref().map_or(view.tally, Tally::view);
     match guide {
         None => {
             // Each block ends with an atomic addition, so there are no more than the GPU holds at once.
-            let threads = slots.div_ceil(SLOTS_PER_THREAD).clamp(1, resident_threads(stream));
-            let shape = Launch::linear(threads.div_ceil(THREADS.into()) as u32, THREADS);
+            let blocks = slots.div_ceil(SLOTS_PER_THREAD * u64::from(THREADS)).clamp(1, resident_blocks.into());
+            let shape = Launch::linear(blocks as u32, THREADS);
             stream.launch(&kernel, shape, &SweepArguments { step: view, slots })?;
         }
         Some(guide) => {

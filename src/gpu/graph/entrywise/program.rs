@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use parking_lot::RwLock;
 
-use super::super::launch::Kernels;
+use super::super::launch::{Kernels, THREADS};
 use super::super::prelude::{Prelude, on_gpu, type_name};
 use super::step::{Rule, Step};
 use crate::algebra::{BinaryOp, Type, UnaryOp};
@@ -182,16 +182,18 @@ impl Signature {
         Ok(Program::new("entrywise_step", sources, prelude.into()).unfused())
     }
 
-    pub fn kernel(&self, stream: Stream, walk: Walk) -> Result<Kernel> {
-        type Loaded = HashMap<(usize, Walk, Signature), Kernel>;
+    /// The kernel, and how many of its blocks the GPU holds at once.
+    pub fn kernel(&self, stream: Stream, walk: Walk) -> Result<(Kernel, u32)> {
+        type Loaded = HashMap<(usize, Walk, Signature), (Kernel, u32)>;
         static LOADED: LazyLock<RwLock<Loaded>> = LazyLock::new(RwLock::default);
         let key = (stream.gpu().ordinal(), walk, *self);
-        if let Some(&kernel) = LOADED.read().get(&key) {
-            return Ok(kernel);
+        if let Some(&loaded) = LOADED.read().get(&key) {
+            return Ok(loaded);
         }
         let name = if walk == Walk::Sweep { "sweep" } else { "follow" };
         let kernel = stream.gpu().load(&self.program(walk)?)?.kernel(name)?;
-        LOADED.write().insert(key, kernel);
-        Ok(kernel)
+        let blocks = kernel.resident_blocks(THREADS, 0)?.max(1) * stream.gpu().properties().multiprocessors;
+        LOADED.write().insert(key, (kernel, blocks));
+        Ok((kernel, blocks))
     }
 }
