@@ -116,6 +116,8 @@ typedef enum GrB_Info {
     GxB_JIT_ERROR = -7001,
     GxB_GPU_ERROR = -7002,
     GxB_OUTPUT_IS_READONLY = -7003,
+    // `GxB_JIT_ERROR` in the 9.x releases.
+    GxB_JIT_ERROR_9 = -1001,
 } GrB_Info;
 
 // The mode given to `GrB_init`.
@@ -369,13 +371,77 @@ typedef struct GB_Vector_opaque *GrB_Vector;
 
 typedef struct GB_Scalar_opaque *GrB_Scalar;
 
-typedef struct GB_Context_opaque *GxB_Context;
+// A matrix taken apart. Each array is a full vector; `Y` is never filled.
+typedef struct GxB_Container_struct {
+    uint64_t nrows;
+    uint64_t ncols;
+    int64_t nrows_nonempty;
+    int64_t ncols_nonempty;
+    uint64_t nvals;
+    uint64_t u64_future[11];
+    int32_t format;
+    int32_t orientation;
+    int32_t header_arena;
+    uint32_t u32_future[13];
+    GrB_Vector p;
+    GrB_Vector h;
+    GrB_Vector b;
+    GrB_Vector i;
+    GrB_Vector x;
+    GrB_Vector vector_future[11];
+    GrB_Matrix Y;
+    GrB_Matrix matrix_future[15];
+    bool iso;
+    bool jumbled;
+    bool bool_future[30];
+    void *void_future[16];
+} GxB_Container_struct;
+
+typedef struct GxB_Container_struct *GxB_Container;
 
 typedef struct GB_Descriptor_opaque *GrB_Descriptor;
 
+typedef struct GB_Type_opaque *GrB_Type;
+
+typedef struct GB_Context_opaque *GxB_Context;
+
 typedef struct GB_Global_opaque *GrB_Global;
 
-typedef struct GB_Type_opaque *GrB_Type;
+// Of each pair of arrays, the one of the other width is NULL.
+typedef struct GB_Iterator_opaque {
+    // The slots of the current line.
+    int64_t pstart;
+    int64_t pend;
+    // The current slot.
+    int64_t p;
+    // The current line, among those that are stored.
+    int64_t k;
+    // 0 in an iterator that the caller allocated.
+    size_t header_size;
+    // The number of slots, or 0 if there is no entry.
+    int64_t pmax;
+    // The length of a line, the number of lines, and the number of those that are stored.
+    int64_t avlen;
+    int64_t avdim;
+    int64_t anvec;
+    const uint32_t *Ap32;
+    const uint64_t *Ap64;
+    const uint32_t *Ah32;
+    const uint64_t *Ah64;
+    const uint32_t *Ai32;
+    const uint64_t *Ai64;
+    const int8_t *Ab;
+    const void *Ax;
+    size_t type_size;
+    int32_t A_sparsity;
+    bool iso;
+    bool by_col;
+    bool reserved_bool[2];
+    int32_t header_arena;
+    uint64_t reserved[8];
+} GB_Iterator_opaque;
+
+typedef struct GB_Iterator_opaque *GxB_Iterator;
 
 typedef struct GB_Semiring_opaque *GrB_Semiring;
 
@@ -6038,6 +6104,26 @@ enum GrB_Info GrB_Vector_removeElement(GrB_Vector C, GrB_Index i);
 
 enum GrB_Info GxB_Vector_isStoredElement(GrB_Vector A, GrB_Index i);
 
+enum GrB_Info GxB_Container_new(GxB_Container *container);
+
+enum GrB_Info GxB_Container_new_arena(GxB_Container *container, int header_arena, int data_arena);
+
+enum GrB_Info GxB_Container_free(GxB_Container *container);
+
+enum GrB_Info GxB_unload_Matrix_into_Container(GrB_Matrix A, GxB_Container container, GrB_Descriptor desc);
+
+enum GrB_Info GxB_unload_Vector_into_Container(GrB_Vector v, GxB_Container container, GrB_Descriptor desc);
+
+enum GrB_Info GxB_load_Matrix_from_Container(GrB_Matrix A, GxB_Container container, GrB_Descriptor desc);
+
+enum GrB_Info GxB_load_Vector_from_Container(GrB_Vector v, GxB_Container container, GrB_Descriptor desc);
+
+// `handling` is `GrB_DEFAULT` to give the array up, or `GxB_IS_READONLY` to lend it, plus the array's arena.
+enum GrB_Info GxB_Vector_load(GrB_Vector v, void **X, GrB_Type ty, uint64_t n, uint64_t X_size, int handling, GrB_Descriptor desc);
+
+// The vector must have all of its entries, and is left with a length of 0.
+enum GrB_Info GxB_Vector_unload(GrB_Vector v, void **X, GrB_Type *ty, uint64_t *n, uint64_t *X_size, int *handling, GrB_Descriptor desc);
+
 enum GrB_Info GxB_Context_get_Scalar(GxB_Context object, GrB_Scalar value, int field);
 
 enum GrB_Info GxB_Context_get_String(GxB_Context object, char *value, int field);
@@ -6072,6 +6158,12 @@ enum GrB_Info GxB_Context_new_arena(GxB_Context *context, int header_arena);
 enum GrB_Info GxB_Context_engage(GxB_Context context);
 
 enum GrB_Info GxB_Context_disengage(GxB_Context context);
+
+enum GrB_Info GxB_Matrix_fprint(GrB_Matrix object, const char *name, int pr, FILE *f);
+
+enum GrB_Info GxB_Vector_fprint(GrB_Vector object, const char *name, int pr, FILE *f);
+
+enum GrB_Info GxB_Scalar_fprint(GrB_Scalar object, const char *name, int pr, FILE *f);
 
 enum GrB_Info GrB_Descriptor_get_Scalar(GrB_Descriptor object, GrB_Scalar value, int field);
 
@@ -6122,6 +6214,164 @@ enum GrB_Info GrB_Global_set_String(GrB_Global object, char *value, int field);
 enum GrB_Info GrB_Global_set_INT32(GrB_Global object, int32_t value, int field);
 
 enum GrB_Info GrB_Global_set_VOID(GrB_Global object, void *value, int field, size_t size);
+
+enum GrB_Info GrB_Matrix_import_BOOL(GrB_Matrix *A, GrB_Type ty, GrB_Index nrows, GrB_Index ncols, const GrB_Index *Ap, const GrB_Index *Ai, const bool *Ax, GrB_Index Ap_len, GrB_Index Ai_len, GrB_Index Ax_len, int format);
+
+enum GrB_Info GrB_Matrix_export_BOOL(GrB_Index *Ap, GrB_Index *Ai, bool *Ax, GrB_Index *Ap_len, GrB_Index *Ai_len, GrB_Index *Ax_len, int format, GrB_Matrix A);
+
+enum GrB_Info GrB_Matrix_import_INT8(GrB_Matrix *A, GrB_Type ty, GrB_Index nrows, GrB_Index ncols, const GrB_Index *Ap, const GrB_Index *Ai, const int8_t *Ax, GrB_Index Ap_len, GrB_Index Ai_len, GrB_Index Ax_len, int format);
+
+enum GrB_Info GrB_Matrix_export_INT8(GrB_Index *Ap, GrB_Index *Ai, int8_t *Ax, GrB_Index *Ap_len, GrB_Index *Ai_len, GrB_Index *Ax_len, int format, GrB_Matrix A);
+
+enum GrB_Info GrB_Matrix_import_INT16(GrB_Matrix *A, GrB_Type ty, GrB_Index nrows, GrB_Index ncols, const GrB_Index *Ap, const GrB_Index *Ai, const int16_t *Ax, GrB_Index Ap_len, GrB_Index Ai_len, GrB_Index Ax_len, int format);
+
+enum GrB_Info GrB_Matrix_export_INT16(GrB_Index *Ap, GrB_Index *Ai, int16_t *Ax, GrB_Index *Ap_len, GrB_Index *Ai_len, GrB_Index *Ax_len, int format, GrB_Matrix A);
+
+enum GrB_Info GrB_Matrix_import_INT32(GrB_Matrix *A, GrB_Type ty, GrB_Index nrows, GrB_Index ncols, const GrB_Index *Ap, const GrB_Index *Ai, const int32_t *Ax, GrB_Index Ap_len, GrB_Index Ai_len, GrB_Index Ax_len, int format);
+
+enum GrB_Info GrB_Matrix_export_INT32(GrB_Index *Ap, GrB_Index *Ai, int32_t *Ax, GrB_Index *Ap_len, GrB_Index *Ai_len, GrB_Index *Ax_len, int format, GrB_Matrix A);
+
+enum GrB_Info GrB_Matrix_import_INT64(GrB_Matrix *A, GrB_Type ty, GrB_Index nrows, GrB_Index ncols, const GrB_Index *Ap, const GrB_Index *Ai, const int64_t *Ax, GrB_Index Ap_len, GrB_Index Ai_len, GrB_Index Ax_len, int format);
+
+enum GrB_Info GrB_Matrix_export_INT64(GrB_Index *Ap, GrB_Index *Ai, int64_t *Ax, GrB_Index *Ap_len, GrB_Index *Ai_len, GrB_Index *Ax_len, int format, GrB_Matrix A);
+
+enum GrB_Info GrB_Matrix_import_UINT8(GrB_Matrix *A, GrB_Type ty, GrB_Index nrows, GrB_Index ncols, const GrB_Index *Ap, const GrB_Index *Ai, const uint8_t *Ax, GrB_Index Ap_len, GrB_Index Ai_len, GrB_Index Ax_len, int format);
+
+enum GrB_Info GrB_Matrix_export_UINT8(GrB_Index *Ap, GrB_Index *Ai, uint8_t *Ax, GrB_Index *Ap_len, GrB_Index *Ai_len, GrB_Index *Ax_len, int format, GrB_Matrix A);
+
+enum GrB_Info GrB_Matrix_import_UINT16(GrB_Matrix *A, GrB_Type ty, GrB_Index nrows, GrB_Index ncols, const GrB_Index *Ap, const GrB_Index *Ai, const uint16_t *Ax, GrB_Index Ap_len, GrB_Index Ai_len, GrB_Index Ax_len, int format);
+
+enum GrB_Info GrB_Matrix_export_UINT16(GrB_Index *Ap, GrB_Index *Ai, uint16_t *Ax, GrB_Index *Ap_len, GrB_Index *Ai_len, GrB_Index *Ax_len, int format, GrB_Matrix A);
+
+enum GrB_Info GrB_Matrix_import_UINT32(GrB_Matrix *A, GrB_Type ty, GrB_Index nrows, GrB_Index ncols, const GrB_Index *Ap, const GrB_Index *Ai, const uint32_t *Ax, GrB_Index Ap_len, GrB_Index Ai_len, GrB_Index Ax_len, int format);
+
+enum GrB_Info GrB_Matrix_export_UINT32(GrB_Index *Ap, GrB_Index *Ai, uint32_t *Ax, GrB_Index *Ap_len, GrB_Index *Ai_len, GrB_Index *Ax_len, int format, GrB_Matrix A);
+
+enum GrB_Info GrB_Matrix_import_UINT64(GrB_Matrix *A, GrB_Type ty, GrB_Index nrows, GrB_Index ncols, const GrB_Index *Ap, const GrB_Index *Ai, const uint64_t *Ax, GrB_Index Ap_len, GrB_Index Ai_len, GrB_Index Ax_len, int format);
+
+enum GrB_Info GrB_Matrix_export_UINT64(GrB_Index *Ap, GrB_Index *Ai, uint64_t *Ax, GrB_Index *Ap_len, GrB_Index *Ai_len, GrB_Index *Ax_len, int format, GrB_Matrix A);
+
+enum GrB_Info GrB_Matrix_import_FP32(GrB_Matrix *A, GrB_Type ty, GrB_Index nrows, GrB_Index ncols, const GrB_Index *Ap, const GrB_Index *Ai, const float *Ax, GrB_Index Ap_len, GrB_Index Ai_len, GrB_Index Ax_len, int format);
+
+enum GrB_Info GrB_Matrix_export_FP32(GrB_Index *Ap, GrB_Index *Ai, float *Ax, GrB_Index *Ap_len, GrB_Index *Ai_len, GrB_Index *Ax_len, int format, GrB_Matrix A);
+
+enum GrB_Info GrB_Matrix_import_FP64(GrB_Matrix *A, GrB_Type ty, GrB_Index nrows, GrB_Index ncols, const GrB_Index *Ap, const GrB_Index *Ai, const double *Ax, GrB_Index Ap_len, GrB_Index Ai_len, GrB_Index Ax_len, int format);
+
+enum GrB_Info GrB_Matrix_export_FP64(GrB_Index *Ap, GrB_Index *Ai, double *Ax, GrB_Index *Ap_len, GrB_Index *Ai_len, GrB_Index *Ax_len, int format, GrB_Matrix A);
+
+enum GrB_Info GxB_Matrix_import_FC32(GrB_Matrix *A, GrB_Type ty, GrB_Index nrows, GrB_Index ncols, const GrB_Index *Ap, const GrB_Index *Ai, const GxB_FC32_t *Ax, GrB_Index Ap_len, GrB_Index Ai_len, GrB_Index Ax_len, int format);
+
+enum GrB_Info GxB_Matrix_export_FC32(GrB_Index *Ap, GrB_Index *Ai, GxB_FC32_t *Ax, GrB_Index *Ap_len, GrB_Index *Ai_len, GrB_Index *Ax_len, int format, GrB_Matrix A);
+
+enum GrB_Info GxB_Matrix_import_FC64(GrB_Matrix *A, GrB_Type ty, GrB_Index nrows, GrB_Index ncols, const GrB_Index *Ap, const GrB_Index *Ai, const GxB_FC64_t *Ax, GrB_Index Ap_len, GrB_Index Ai_len, GrB_Index Ax_len, int format);
+
+enum GrB_Info GxB_Matrix_export_FC64(GrB_Index *Ap, GrB_Index *Ai, GxB_FC64_t *Ax, GrB_Index *Ap_len, GrB_Index *Ai_len, GrB_Index *Ax_len, int format, GrB_Matrix A);
+
+enum GrB_Info GrB_Matrix_import_UDT(GrB_Matrix *A, GrB_Type ty, GrB_Index nrows, GrB_Index ncols, const GrB_Index *Ap, const GrB_Index *Ai, const void *Ax, GrB_Index Ap_len, GrB_Index Ai_len, GrB_Index Ax_len, int format);
+
+enum GrB_Info GrB_Matrix_export_UDT(GrB_Index *Ap, GrB_Index *Ai, void *Ax, GrB_Index *Ap_len, GrB_Index *Ai_len, GrB_Index *Ax_len, int format, GrB_Matrix A);
+
+enum GrB_Info GrB_Matrix_exportSize(GrB_Index *Ap_len, GrB_Index *Ai_len, GrB_Index *Ax_len, int format, GrB_Matrix A);
+
+enum GrB_Info GrB_Matrix_exportHint(int *format, GrB_Matrix A);
+
+enum GrB_Info GxB_Iterator_new(GxB_Iterator *iterator);
+
+enum GrB_Info GxB_Iterator_new_arena(GxB_Iterator *iterator, int header_arena);
+
+enum GrB_Info GxB_Iterator_free(GxB_Iterator *iterator);
+
+enum GrB_Info GB_Iterator_attach(GxB_Iterator iterator, GrB_Matrix A, int format, GrB_Descriptor desc);
+
+enum GrB_Info GxB_rowIterator_attach(GxB_Iterator iterator, GrB_Matrix A, GrB_Descriptor desc);
+
+enum GrB_Info GxB_colIterator_attach(GxB_Iterator iterator, GrB_Matrix A, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Matrix_Iterator_attach(GxB_Iterator iterator, GrB_Matrix A, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Vector_Iterator_attach(GxB_Iterator iterator, GrB_Vector v, GrB_Descriptor desc);
+
+enum GrB_Info GxB_rowIterator_seekRow(GxB_Iterator iterator, GrB_Index index);
+
+enum GrB_Info GxB_colIterator_seekCol(GxB_Iterator iterator, GrB_Index index);
+
+enum GrB_Info GxB_rowIterator_kseek(GxB_Iterator iterator, GrB_Index k);
+
+enum GrB_Info GxB_colIterator_kseek(GxB_Iterator iterator, GrB_Index k);
+
+enum GrB_Info GxB_rowIterator_nextRow(GxB_Iterator iterator);
+
+enum GrB_Info GxB_colIterator_nextCol(GxB_Iterator iterator);
+
+enum GrB_Info GxB_rowIterator_nextCol(GxB_Iterator iterator);
+
+enum GrB_Info GxB_colIterator_nextRow(GxB_Iterator iterator);
+
+enum GrB_Info GxB_Matrix_Iterator_seek(GxB_Iterator iterator, GrB_Index p);
+
+enum GrB_Info GxB_Matrix_Iterator_next(GxB_Iterator iterator);
+
+enum GrB_Info GxB_Vector_Iterator_seek(GxB_Iterator iterator, GrB_Index p);
+
+enum GrB_Info GxB_Vector_Iterator_next(GxB_Iterator iterator);
+
+enum GrB_Info GB_Iterator_rc_seek(GxB_Iterator iterator, GrB_Index j, bool jth_vector);
+
+enum GrB_Info GB_Iterator_rc_bitmap_next(GxB_Iterator iterator);
+
+enum GrB_Info GB_Vector_Iterator_bitmap_seek(GxB_Iterator iterator);
+
+GrB_Index GxB_rowIterator_kount(GxB_Iterator iterator);
+
+GrB_Index GxB_colIterator_kount(GxB_Iterator iterator);
+
+GrB_Index GxB_rowIterator_getRowIndex(GxB_Iterator iterator);
+
+GrB_Index GxB_colIterator_getColIndex(GxB_Iterator iterator);
+
+GrB_Index GxB_rowIterator_getColIndex(GxB_Iterator iterator);
+
+GrB_Index GxB_colIterator_getRowIndex(GxB_Iterator iterator);
+
+GrB_Index GxB_Matrix_Iterator_getpmax(GxB_Iterator iterator);
+
+GrB_Index GxB_Vector_Iterator_getpmax(GxB_Iterator iterator);
+
+GrB_Index GxB_Matrix_Iterator_getp(GxB_Iterator iterator);
+
+GrB_Index GxB_Vector_Iterator_getp(GxB_Iterator iterator);
+
+GrB_Index GxB_Vector_Iterator_getIndex(GxB_Iterator iterator);
+
+void GxB_Matrix_Iterator_getIndex(GxB_Iterator iterator, GrB_Index *row, GrB_Index *col);
+
+void GxB_Iterator_get_UDT(GxB_Iterator iterator, void *value);
+
+bool GxB_Iterator_get_BOOL(GxB_Iterator iterator);
+
+int8_t GxB_Iterator_get_INT8(GxB_Iterator iterator);
+
+int16_t GxB_Iterator_get_INT16(GxB_Iterator iterator);
+
+int32_t GxB_Iterator_get_INT32(GxB_Iterator iterator);
+
+int64_t GxB_Iterator_get_INT64(GxB_Iterator iterator);
+
+uint8_t GxB_Iterator_get_UINT8(GxB_Iterator iterator);
+
+uint16_t GxB_Iterator_get_UINT16(GxB_Iterator iterator);
+
+uint32_t GxB_Iterator_get_UINT32(GxB_Iterator iterator);
+
+uint64_t GxB_Iterator_get_UINT64(GxB_Iterator iterator);
+
+float GxB_Iterator_get_FP32(GxB_Iterator iterator);
+
+double GxB_Iterator_get_FP64(GxB_Iterator iterator);
+
+GxB_FC32_t GxB_Iterator_get_FC32(GxB_Iterator iterator);
+
+GxB_FC64_t GxB_Iterator_get_FC64(GxB_Iterator iterator);
 
 enum GrB_Info GrB_Matrix_get_Scalar(GrB_Matrix object, GrB_Scalar value, int field);
 
@@ -6276,6 +6526,151 @@ enum GrB_Info GxB_Global_Option_set_CHAR(int field, const char *value);
 enum GrB_Info GxB_Global_Option_get_FUNCTION(int field, void **value);
 
 enum GrB_Info GxB_Global_Option_set_FUNCTION(int field, void *value);
+
+enum GrB_Info GxB_Matrix_pack_CSR(GrB_Matrix A, GrB_Index **Ap, GrB_Index **Aj, void **Ax, GrB_Index Ap_size, GrB_Index Aj_size, GrB_Index Ax_size, bool iso, bool jumbled, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Matrix_unpack_CSR(GrB_Matrix A, GrB_Index **Ap, GrB_Index **Aj, void **Ax, GrB_Index *Ap_size, GrB_Index *Aj_size, GrB_Index *Ax_size, bool *iso, bool *jumbled, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Matrix_import_CSR(GrB_Matrix *A, GrB_Type ty, GrB_Index nrows, GrB_Index ncols, GrB_Index **Ap, GrB_Index **Aj, void **Ax, GrB_Index Ap_size, GrB_Index Aj_size, GrB_Index Ax_size, bool iso, bool jumbled, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Matrix_export_CSR(GrB_Matrix *A, GrB_Type *ty, GrB_Index *nrows, GrB_Index *ncols, GrB_Index **Ap, GrB_Index **Aj, void **Ax, GrB_Index *Ap_size, GrB_Index *Aj_size, GrB_Index *Ax_size, bool *iso, bool *jumbled, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Matrix_pack_HyperCSR(GrB_Matrix A, GrB_Index **Ap, GrB_Index **Ah, GrB_Index **Aj, void **Ax, GrB_Index Ap_size, GrB_Index Ah_size, GrB_Index Aj_size, GrB_Index Ax_size, bool iso, GrB_Index nvec, bool jumbled, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Matrix_unpack_HyperCSR(GrB_Matrix A, GrB_Index **Ap, GrB_Index **Ah, GrB_Index **Aj, void **Ax, GrB_Index *Ap_size, GrB_Index *Ah_size, GrB_Index *Aj_size, GrB_Index *Ax_size, bool *iso, GrB_Index *nvec, bool *jumbled, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Matrix_import_HyperCSR(GrB_Matrix *A, GrB_Type ty, GrB_Index nrows, GrB_Index ncols, GrB_Index **Ap, GrB_Index **Ah, GrB_Index **Aj, void **Ax, GrB_Index Ap_size, GrB_Index Ah_size, GrB_Index Aj_size, GrB_Index Ax_size, bool iso, GrB_Index nvec, bool jumbled, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Matrix_export_HyperCSR(GrB_Matrix *A, GrB_Type *ty, GrB_Index *nrows, GrB_Index *ncols, GrB_Index **Ap, GrB_Index **Ah, GrB_Index **Aj, void **Ax, GrB_Index *Ap_size, GrB_Index *Ah_size, GrB_Index *Aj_size, GrB_Index *Ax_size, bool *iso, GrB_Index *nvec, bool *jumbled, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Matrix_pack_BitmapR(GrB_Matrix A, int8_t **Ab, void **Ax, GrB_Index Ab_size, GrB_Index Ax_size, bool iso, GrB_Index nvals, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Matrix_unpack_BitmapR(GrB_Matrix A, int8_t **Ab, void **Ax, GrB_Index *Ab_size, GrB_Index *Ax_size, bool *iso, GrB_Index *nvals, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Matrix_import_BitmapR(GrB_Matrix *A, GrB_Type ty, GrB_Index nrows, GrB_Index ncols, int8_t **Ab, void **Ax, GrB_Index Ab_size, GrB_Index Ax_size, bool iso, GrB_Index nvals, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Matrix_export_BitmapR(GrB_Matrix *A, GrB_Type *ty, GrB_Index *nrows, GrB_Index *ncols, int8_t **Ab, void **Ax, GrB_Index *Ab_size, GrB_Index *Ax_size, bool *iso, GrB_Index *nvals, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Matrix_pack_FullR(GrB_Matrix A, void **Ax, GrB_Index Ax_size, bool iso, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Matrix_unpack_FullR(GrB_Matrix A, void **Ax, GrB_Index *Ax_size, bool *iso, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Matrix_import_FullR(GrB_Matrix *A, GrB_Type ty, GrB_Index nrows, GrB_Index ncols, void **Ax, GrB_Index Ax_size, bool iso, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Matrix_export_FullR(GrB_Matrix *A, GrB_Type *ty, GrB_Index *nrows, GrB_Index *ncols, void **Ax, GrB_Index *Ax_size, bool *iso, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Matrix_pack_CSC(GrB_Matrix A, GrB_Index **Ap, GrB_Index **Ai, void **Ax, GrB_Index Ap_size, GrB_Index Ai_size, GrB_Index Ax_size, bool iso, bool jumbled, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Matrix_unpack_CSC(GrB_Matrix A, GrB_Index **Ap, GrB_Index **Ai, void **Ax, GrB_Index *Ap_size, GrB_Index *Ai_size, GrB_Index *Ax_size, bool *iso, bool *jumbled, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Matrix_import_CSC(GrB_Matrix *A, GrB_Type ty, GrB_Index nrows, GrB_Index ncols, GrB_Index **Ap, GrB_Index **Ai, void **Ax, GrB_Index Ap_size, GrB_Index Ai_size, GrB_Index Ax_size, bool iso, bool jumbled, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Matrix_export_CSC(GrB_Matrix *A, GrB_Type *ty, GrB_Index *nrows, GrB_Index *ncols, GrB_Index **Ap, GrB_Index **Ai, void **Ax, GrB_Index *Ap_size, GrB_Index *Ai_size, GrB_Index *Ax_size, bool *iso, bool *jumbled, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Matrix_pack_HyperCSC(GrB_Matrix A, GrB_Index **Ap, GrB_Index **Ah, GrB_Index **Ai, void **Ax, GrB_Index Ap_size, GrB_Index Ah_size, GrB_Index Ai_size, GrB_Index Ax_size, bool iso, GrB_Index nvec, bool jumbled, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Matrix_unpack_HyperCSC(GrB_Matrix A, GrB_Index **Ap, GrB_Index **Ah, GrB_Index **Ai, void **Ax, GrB_Index *Ap_size, GrB_Index *Ah_size, GrB_Index *Ai_size, GrB_Index *Ax_size, bool *iso, GrB_Index *nvec, bool *jumbled, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Matrix_import_HyperCSC(GrB_Matrix *A, GrB_Type ty, GrB_Index nrows, GrB_Index ncols, GrB_Index **Ap, GrB_Index **Ah, GrB_Index **Ai, void **Ax, GrB_Index Ap_size, GrB_Index Ah_size, GrB_Index Ai_size, GrB_Index Ax_size, bool iso, GrB_Index nvec, bool jumbled, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Matrix_export_HyperCSC(GrB_Matrix *A, GrB_Type *ty, GrB_Index *nrows, GrB_Index *ncols, GrB_Index **Ap, GrB_Index **Ah, GrB_Index **Ai, void **Ax, GrB_Index *Ap_size, GrB_Index *Ah_size, GrB_Index *Ai_size, GrB_Index *Ax_size, bool *iso, GrB_Index *nvec, bool *jumbled, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Matrix_pack_BitmapC(GrB_Matrix A, int8_t **Ab, void **Ax, GrB_Index Ab_size, GrB_Index Ax_size, bool iso, GrB_Index nvals, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Matrix_unpack_BitmapC(GrB_Matrix A, int8_t **Ab, void **Ax, GrB_Index *Ab_size, GrB_Index *Ax_size, bool *iso, GrB_Index *nvals, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Matrix_import_BitmapC(GrB_Matrix *A, GrB_Type ty, GrB_Index nrows, GrB_Index ncols, int8_t **Ab, void **Ax, GrB_Index Ab_size, GrB_Index Ax_size, bool iso, GrB_Index nvals, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Matrix_export_BitmapC(GrB_Matrix *A, GrB_Type *ty, GrB_Index *nrows, GrB_Index *ncols, int8_t **Ab, void **Ax, GrB_Index *Ab_size, GrB_Index *Ax_size, bool *iso, GrB_Index *nvals, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Matrix_pack_FullC(GrB_Matrix A, void **Ax, GrB_Index Ax_size, bool iso, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Matrix_unpack_FullC(GrB_Matrix A, void **Ax, GrB_Index *Ax_size, bool *iso, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Matrix_import_FullC(GrB_Matrix *A, GrB_Type ty, GrB_Index nrows, GrB_Index ncols, void **Ax, GrB_Index Ax_size, bool iso, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Matrix_export_FullC(GrB_Matrix *A, GrB_Type *ty, GrB_Index *nrows, GrB_Index *ncols, void **Ax, GrB_Index *Ax_size, bool *iso, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Vector_pack_CSC(GrB_Vector A, GrB_Index **vi, void **vx, GrB_Index vi_size, GrB_Index vx_size, bool iso, GrB_Index nvals, bool jumbled, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Vector_unpack_CSC(GrB_Vector A, GrB_Index **vi, void **vx, GrB_Index *vi_size, GrB_Index *vx_size, bool *iso, GrB_Index *nvals, bool *jumbled, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Vector_import_CSC(GrB_Vector *A, GrB_Type ty, GrB_Index n, GrB_Index **vi, void **vx, GrB_Index vi_size, GrB_Index vx_size, bool iso, GrB_Index nvals, bool jumbled, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Vector_export_CSC(GrB_Vector *A, GrB_Type *ty, GrB_Index *n, GrB_Index **vi, void **vx, GrB_Index *vi_size, GrB_Index *vx_size, bool *iso, GrB_Index *nvals, bool *jumbled, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Vector_pack_Bitmap(GrB_Vector A, int8_t **vb, void **vx, GrB_Index vb_size, GrB_Index vx_size, bool iso, GrB_Index nvals, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Vector_unpack_Bitmap(GrB_Vector A, int8_t **vb, void **vx, GrB_Index *vb_size, GrB_Index *vx_size, bool *iso, GrB_Index *nvals, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Vector_import_Bitmap(GrB_Vector *A, GrB_Type ty, GrB_Index n, int8_t **vb, void **vx, GrB_Index vb_size, GrB_Index vx_size, bool iso, GrB_Index nvals, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Vector_export_Bitmap(GrB_Vector *A, GrB_Type *ty, GrB_Index *n, int8_t **vb, void **vx, GrB_Index *vb_size, GrB_Index *vx_size, bool *iso, GrB_Index *nvals, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Vector_pack_Full(GrB_Vector A, void **vx, GrB_Index vx_size, bool iso, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Vector_unpack_Full(GrB_Vector A, void **vx, GrB_Index *vx_size, bool *iso, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Vector_import_Full(GrB_Vector *A, GrB_Type ty, GrB_Index n, void **vx, GrB_Index vx_size, bool iso, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Vector_export_Full(GrB_Vector *A, GrB_Type *ty, GrB_Index *n, void **vx, GrB_Index *vx_size, bool *iso, GrB_Descriptor desc);
+
+// Gives NULL, as a matrix that has no hyper-hash does: Lacuna searches the hyperlist itself.
+enum GrB_Info GxB_unpack_HyperHash(GrB_Matrix A, GrB_Matrix *Y, GrB_Descriptor desc);
+
+// A hypersparse matrix takes `Y` over, and frees it. Any other leaves it with the caller.
+enum GrB_Info GxB_pack_HyperHash(GrB_Matrix A, GrB_Matrix *Y, GrB_Descriptor desc);
+
+// The caller frees the blob.
+enum GrB_Info GxB_Matrix_serialize(void **blob, GrB_Index *blob_size, GrB_Matrix object, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Matrix_serialize_arena(void **blob, GrB_Index *blob_size, GrB_Matrix object, int data_arena, GrB_Descriptor desc);
+
+// The type may be NULL, unless the blob's is user-defined.
+enum GrB_Info GxB_Matrix_deserialize(GrB_Matrix *object, GrB_Type ty, const void *blob, GrB_Index blob_size, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Matrix_deserialize_arena(GrB_Matrix *object, GrB_Type ty, const void *blob, GrB_Index blob_size, int header_arena, int data_arena, GrB_Descriptor desc);
+
+// The caller frees the blob.
+enum GrB_Info GxB_Vector_serialize(void **blob, GrB_Index *blob_size, GrB_Vector object, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Vector_serialize_arena(void **blob, GrB_Index *blob_size, GrB_Vector object, int data_arena, GrB_Descriptor desc);
+
+// The type may be NULL, unless the blob's is user-defined.
+enum GrB_Info GxB_Vector_deserialize(GrB_Vector *object, GrB_Type ty, const void *blob, GrB_Index blob_size, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Vector_deserialize_arena(GrB_Vector *object, GrB_Type ty, const void *blob, GrB_Index blob_size, int header_arena, int data_arena, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Serialized_get_Scalar(const void *blob, GrB_Scalar value, int field, size_t blob_size);
+
+enum GrB_Info GxB_Serialized_get_String(const void *blob, char *value, int field, size_t blob_size);
+
+enum GrB_Info GxB_Serialized_get_INT32(const void *blob, int32_t *value, int field, size_t blob_size);
+
+enum GrB_Info GxB_Serialized_get_SIZE(const void *blob, size_t *value, int field, size_t blob_size);
+
+enum GrB_Info GxB_Serialized_get_VOID(const void *blob, void *value, int field, size_t blob_size);
+
+// An upper bound, which takes no compression to find.
+enum GrB_Info GrB_Matrix_serializeSize(GrB_Index *blob_size, GrB_Matrix A);
+
+enum GrB_Info GrB_Matrix_serialize(void *blob, GrB_Index *blob_size, GrB_Matrix A);
+
+enum GrB_Info GrB_Matrix_deserialize(GrB_Matrix *C, GrB_Type ty, const void *blob, GrB_Index blob_size);
+
+enum GrB_Info GxB_deserialize_type_name(char *type_name, const void *blob, GrB_Index blob_size);
+
+enum GrB_Info GxB_Matrix_build_Vector(GrB_Matrix C, GrB_Vector I_, GrB_Vector J, GrB_Vector X, GrB_BinaryOp dup, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Vector_build_Vector(GrB_Vector w, GrB_Vector I_, GrB_Vector X, GrB_BinaryOp dup, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Matrix_build_Scalar_Vector(GrB_Matrix C, GrB_Vector I_, GrB_Vector J, GrB_Scalar x, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Vector_build_Scalar_Vector(GrB_Vector w, GrB_Vector I_, GrB_Scalar x, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Matrix_extractTuples_Vector(GrB_Vector I_, GrB_Vector J, GrB_Vector X, GrB_Matrix A, GrB_Descriptor desc);
+
+enum GrB_Info GxB_Vector_extractTuples_Vector(GrB_Vector I_, GrB_Vector X, GrB_Vector v, GrB_Descriptor desc);
 
 enum GrB_Info GrB_init(int mode);
 

@@ -70,7 +70,7 @@ impl Matrix {
     /// A matrix with exactly these contents, and the default settings.
     pub fn holding(type_object: &'static TypeObject, contents: Operand) -> Self {
         let policy = DEFAULTS.read().policy_for(contents.shape());
-        let (hints, pending) = (Hints::default(), Pending::default());
+        let (hints, pending) = (Hints::of_context(), Pending::default());
         let state = State { type_object, policy, hints, contents, pending, due_dense: None, element_cost: 0 };
         Self { header: Header::new(Kind::Matrix), state: Mutex::new(state) }
     }

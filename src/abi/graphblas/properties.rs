@@ -147,7 +147,12 @@ pub unsafe fn write_bytes(target: *mut c_void, bytes: &[u8], name: &str) -> Resu
 
 /// Fills the caller's buffer of `GxB_MAX_NAME_LEN` bytes with the C name of a type, or with "".
 pub unsafe fn write_c_type_name(target: *mut c_char, ty: Option<Type>) -> Result<()> {
-    let name = ty.and_then(TypeObject::of).map_or(&[][..], TypeObject::c_name);
+    // SAFETY: passed on to the caller.
+    unsafe { write_c_name(target, ty.and_then(TypeObject::of).map_or(&[], TypeObject::c_name)) }
+}
+
+/// Fills the caller's buffer of `GxB_MAX_NAME_LEN` bytes with a shorter name.
+pub unsafe fn write_c_name(target: *mut c_char, name: &[u8]) -> Result<()> {
     let mut padded = [0; MAX_NAME_LEN];
     padded[..name.len()].copy_from_slice(name);
     // SAFETY: passed on to the caller.

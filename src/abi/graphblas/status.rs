@@ -1,6 +1,7 @@
 //! GraphBLAS status codes.
 
 use crate::base::ErrorKind;
+use crate::graphblas::io::release;
 
 #[repr(C)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,6 +27,8 @@ pub enum GrB_Info {
     GxB_JIT_ERROR = -7001,
     GxB_GPU_ERROR = -7002,
     GxB_OUTPUT_IS_READONLY = -7003,
+    /// `GxB_JIT_ERROR` in the 9.x releases.
+    GxB_JIT_ERROR_9 = -1001,
 }
 
 impl From<()> for GrB_Info {
@@ -59,6 +62,8 @@ impl From<ErrorKind> for GrB_Info {
             ErrorKind::AlreadySet => Self::GrB_ALREADY_SET,
             ErrorKind::NotImplemented => Self::GrB_NOT_IMPLEMENTED,
             ErrorKind::OutOfMemory | ErrorKind::DeviceOutOfMemory => Self::GrB_OUT_OF_MEMORY,
+            ErrorKind::NoDevice | ErrorKind::Device if release::current().is_nine() => Self::GrB_PANIC,
+            ErrorKind::Compile if release::current().is_nine() => Self::GxB_JIT_ERROR_9,
             ErrorKind::NoDevice | ErrorKind::Device => Self::GxB_GPU_ERROR,
             ErrorKind::Compile => Self::GxB_JIT_ERROR,
             ErrorKind::NotInitialized | ErrorKind::Internal => Self::GrB_PANIC,

@@ -5,7 +5,7 @@ use parking_lot::RwLock;
 use super::context;
 use crate::base::Result;
 use crate::base::allocator::{self, Allocator};
-use crate::graphblas::matrix::{Matrix, State};
+use crate::graphblas::matrix::{Hints, Matrix, State};
 use crate::storage::Store;
 use crate::{ensure, error};
 
@@ -41,12 +41,6 @@ pub fn allocator(arena: i32) -> Result<Allocator> {
     defined.ok_or_else(|| error!(InvalidValue, "arena {arena} has not been set up"))
 }
 
-/// An arena whose `free` releases the blocks of `heap`: `preferred`, if that one does.
-pub fn of_heap(heap: &Allocator, preferred: i32) -> Option<i32> {
-    let frees = |&arena: &i32| allocator(arena).is_ok_and(|its| its.shares_heap_with(heap));
-    std::iter::once(preferred).chain(0..ARENAS as i32).find(frees)
-}
-
 pub fn checked(arena: i32) -> Result<i32> {
     allocator(arena).map(|_| arena)
 }
@@ -59,6 +53,14 @@ pub fn for_header(named: Option<i32>) -> Result<i32> {
 /// The arena that the caller named for new arrays, or else its context's.
 pub fn for_data(named: Option<i32>) -> Result<i32> {
     checked(named.unwrap_or_else(|| context::arenas().1))
+}
+
+impl Hints {
+    /// Those of a new matrix, which is in its context's arenas.
+    pub fn of_context() -> Self {
+        let (header_arena, data_arena) = context::arenas();
+        Self { header_arena, data_arena, ..Self::default() }
+    }
 }
 
 impl Matrix {

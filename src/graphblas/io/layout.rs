@@ -4,13 +4,20 @@ use std::sync::Arc;
 
 use parking_lot::RwLock;
 
+use super::release;
 use crate::base::Result;
 use crate::cpu::convert;
 use crate::graphblas::build::iso_if_uniform;
-use crate::graphblas::format;
+use crate::graphblas::format::{self, format_bit};
 use crate::graphblas::matrix::{Hints, Matrix, State};
 use crate::graphblas::operand::Operand;
 use crate::storage::{Buffer, Format, Pattern, Store, Width};
+
+/// The format that a value of `GxB_SPARSITY_STATUS` stands for.
+pub fn format_of_bit(bit: i64) -> Option<Format> {
+    let formats = [Format::Hypersparse, Format::Sparse, Format::Bitmap, Format::Full];
+    formats.into_iter().find(|&format| i64::from(format_bit(format)) == bit)
+}
 
 /// The widths of a sparse store's arrays.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,6 +46,15 @@ impl Widths {
                 Self { offsets: offsets.width, minors: indices.width, ..Self::narrowest(store) }
             }
             _ => Self::WIDE,
+        }
+    }
+
+    pub fn at_least(self, other: Self) -> Self {
+        let wider = |this: Width, other: Width| if this == Width::W64 { this } else { other };
+        Self {
+            offsets: wider(self.offsets, other.offsets),
+            majors: wider(self.majors, other.majors),
+            minors: wider(self.minors, other.minors),
         }
     }
 
@@ -94,6 +110,24 @@ impl State {
             majors: pick(majors, present.majors, narrowest.majors),
             minors: pick(minors, present.minors, narrowest.minors),
         })
+    }
+
+    /// The settled contents, as they are shown to a caller who reads arrays. The 9.x releases know only wide ones.
+    pub fn as_shown(&mut self) -> Result<Operand> {
+        let widths = if release::current().is_nine() { Widths::WIDE } else { self.widths()? };
+        let contents = self.settled()?;
+        Ok(Operand::new(widths.given_to(&contents.store)?, contents.orientation))
+    }
+
+    /// The contents on the host, in arrays that stay where they are until the matrix changes.
+    pub fn pinned(&mut self) -> Result<&Operand> {
+        let widths = Widths::of(&self.settled()?.store);
+        let is_wide = widths.offsets == Width::W64 && widths.minors == Width::W64;
+        let has_wide_list = self.contents.store.format() != Format::Hypersparse || widths.majors == Width::W64;
+        if release::current().is_nine() && !(is_wide && has_wide_list) {
+            self.contents = self.as_shown()?;
+        }
+        Ok(&self.contents)
     }
 
     /// Stores one value if `iso` and all entries are equal, and one value an entry if not `iso`.

@@ -14,7 +14,7 @@ use crate::{ensure, error, note};
 const SETTING: &str = "LACUNA_GRAPHBLAS_RELEASE";
 const LIBRARY: &str = "libgraphblas";
 
-/// Major, minor and patch numbers in ten bits each, as a serialized blob holds them.
+/// Major, minor and patch numbers in ten bits each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Release(u32);
 

@@ -12,8 +12,9 @@ use crate::algebra::Value;
 use crate::base::Result;
 use crate::ensure;
 use crate::graphblas::format::{ANY_FORMAT, format_bit};
+use crate::graphblas::io::layout::Widths;
 use crate::graphblas::matrix::{Hints, Matrix, State};
-use crate::storage::{Orientation, Width};
+use crate::storage::Orientation;
 
 pub fn integer_hint(hints: &mut Hints, field: c_int) -> Option<&mut i32> {
     match field {
@@ -24,9 +25,18 @@ pub fn integer_hint(hints: &mut Hints, field: c_int) -> Option<&mut i32> {
     }
 }
 
+pub fn integer_bits(widths: Widths, orientation: Orientation, field: c_int) -> Option<i32> {
+    let (rows, cols) = orientation.order((widths.majors, widths.minors));
+    let width = match field {
+        GxB_ROWINDEX_INTEGER_BITS => rows,
+        GxB_COLINDEX_INTEGER_BITS => cols,
+        GxB_OFFSET_INTEGER_BITS => widths.offsets,
+        _ => return None,
+    };
+    Some(8 * width.bytes() as i32)
+}
+
 fn integer_field(state: &mut State, field: c_int) -> Result<i32> {
-    let bits = |width: Width| 8 * width.bytes() as i32;
-    let rows_and_cols = |state: &mut State| state.widths().map(|it| state.orientation().order((it.majors, it.minors)));
     Ok(match field {
         GrB_STORAGE_ORIENTATION_HINT | GxB_FORMAT => orientation_code(state.orientation()),
         GxB_SPARSITY_CONTROL => state.policy.allowed.into(),
@@ -35,9 +45,9 @@ fn integer_field(state: &mut State, field: c_int) -> Result<i32> {
         GxB_IS_READONLY => state.is_readonly().into(),
         GxB_WILL_WAIT => state.has_pending_work().into(),
         GxB_HYPER_HASH => (!state.hints.no_hyper_hash).into(),
-        GxB_OFFSET_INTEGER_BITS => bits(state.widths()?.offsets),
-        GxB_ROWINDEX_INTEGER_BITS => bits(rows_and_cols(state)?.0),
-        GxB_COLINDEX_INTEGER_BITS => bits(rows_and_cols(state)?.1),
+        GxB_ROWINDEX_INTEGER_BITS..=GxB_OFFSET_INTEGER_BITS => {
+            integer_bits(state.widths()?, state.orientation(), field).ok_or_else(|| no_such_field(field))?
+        }
         GxB_ARENA_HEADER => state.hints.header_arena,
         GxB_ARENA_DATA => state.hints.data_arena,
         _ => *integer_hint(&mut state.hints, field).ok_or_else(|| no_such_field(field))?,
