@@ -5,4 +5,5 @@
 mod elements;
 mod model;
 mod multiply;
+mod ops;
 mod structure;

@@ -37,7 +37,7 @@ pub enum Source {
 }
 
 /// The part of `C` that the mask lies over, and that `replace` can clear.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Scope {
     Matrix,
     /// The one row in `I`.

@@ -1,0 +1,4 @@
+mod assign;
+mod elementwise;
+mod indexing;
+mod shapes;
