@@ -100,6 +100,15 @@ impl HostBuffer {
         unsafe { std::slice::from_raw_parts_mut(self.data.as_ptr().cast(), self.bytes / size_of::<T>()) }
     }
 
+    /// The first `bytes` bytes, moved to a smaller block if most of this one would go to waste.
+    pub fn fitted(mut self, bytes: usize) -> Result<Self> {
+        if self.bytes - bytes > bytes.max(1024) {
+            return Self::copy_of(&self.as_slice()[..bytes]);
+        }
+        self.bytes = bytes;
+        Ok(self)
+    }
+
     pub fn copy_of(source: &[u8]) -> Result<Self> {
         Self::copy_in(source, allocator::installed())
     }
@@ -154,6 +163,11 @@ impl<T: Pod + Send + Sync> Array<T> {
             chunk.iter_mut().zip(first..).for_each(|(slot, at)| *slot = element(at));
         });
         Ok(array)
+    }
+
+    /// As [`HostBuffer::fitted`].
+    pub fn fitted(self, len: usize) -> Result<Self> {
+        self.buffer.fitted(len * size_of::<T>()).map(Self::from)
     }
 
     pub fn into_buffer(self) -> HostBuffer {

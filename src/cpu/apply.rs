@@ -4,7 +4,7 @@ use super::batch::{
     BATCH, Batch, Reader, Staging, broadcast, bytes_of, constant_result, for_each_batch, move_values, pieces,
 };
 use super::span::require_walkable;
-use crate::algebra::{self, BinaryOp, Coordinates, Type, UnaryOp, Value};
+use crate::algebra::{self, BinaryOp, BinaryOpcode, Coordinates, Type, UnaryOp, UnaryOpcode, Value};
 use crate::base::{Array, Result, SharedSlice, threads};
 use crate::storage::{Orientation, Store, View};
 
@@ -36,6 +36,14 @@ impl Map<'_> {
             Self::Unary(op, _) => op.x_type(),
             Self::BindFirst(op, _) => op.y_type(),
             Self::BindSecond(op, _) => op.x_type(),
+        }
+    }
+
+    fn is_builtin(&self) -> bool {
+        match self {
+            Self::Cast(_) => true,
+            Self::Unary(op, _) => op.opcode() != UnaryOpcode::User,
+            Self::BindFirst(op, _) | Self::BindSecond(op, _) => op.opcode() != BinaryOpcode::User,
         }
     }
 
@@ -108,11 +116,13 @@ pub fn cast(store: &Store, ty: Type) -> Result<Store> {
     apply(store, Map::Cast(ty), Orientation::ByRow)
 }
 
-/// The result of `map` as a `ty` for each slot; zero for a bitmap's empty places.
+/// The result of `map` as a `ty` for each slot. In a bitmap's empty places a boolean is false, and others arbitrary.
 pub fn map_slots(view: &View, map: Map, ty: Type, orientation: Orientation) -> Result<Array<u8>> {
     require_walkable(view.slots)?;
     let (values, has_gaps) = (&view.values, view.present.is_some());
-    let mut out = if has_gaps { Array::zeroed } else { Array::new }(view.slots.saturating_mul(ty.size()))?;
+    // A built-in function is harmless on the arbitrary values of empty places, and faster without a test for each.
+    let skips_gaps = has_gaps && (map.is_positional() || !map.is_builtin() || view.nvals < view.slots as u64 / 8);
+    let mut out = if skips_gaps { Array::zeroed } else { Array::new }(view.slots.saturating_mul(ty.size()))?;
     let (shared, tasks) = (SharedSlice::new(&mut out), threads::task_count(view.slots));
     let bound = map.bound_batch()?;
     let workspace = || Ok((Reader::new(values.ty, map.x_type())?, Staging::new(map.z_type(), ty)?));
@@ -120,7 +130,7 @@ pub fn map_slots(view: &View, map: Map, ty: Type, orientation: Orientation) -> R
         let slots = threads::share(view.slots, task, tasks);
         // SAFETY: the shares of different tasks are disjoint.
         let out = unsafe { shared.part(bytes_of(slots.clone(), ty)) };
-        if has_gaps || map.is_positional() {
+        if skips_gaps || map.is_positional() {
             for_each_batch(view, slots.clone(), &mut |batch: &Batch| {
                 let (x, at) = (reader.gather(values, batch.left()), Some(batch.coordinates(orientation)));
                 let z = staging.convert(batch.len(), |z| map.run(z, x, bound.as_ref(), at));
@@ -128,12 +138,15 @@ pub fn map_slots(view: &View, map: Map, ty: Type, orientation: Orientation) -> R
                 true
             });
         } else if matches!(map, Map::Cast(to) if to == ty) && !values.iso {
-            algebra::cast(ty, out, values.ty, &values.bytes[bytes_of(slots, values.ty)]);
+            algebra::cast(ty, out, values.ty, &values.bytes[bytes_of(slots.clone(), values.ty)]);
         } else {
-            for (piece, out) in pieces(slots).zip(out.chunks_mut(BATCH * ty.size())) {
+            for (piece, out) in pieces(slots.clone()).zip(out.chunks_mut(BATCH * ty.size())) {
                 let (len, x) = (piece.len(), reader.range(values, piece));
                 out.copy_from_slice(staging.convert(len, |z| map.run(z, x, bound.as_ref(), None)));
             }
+        }
+        if let Some(present) = view.present.filter(|_| ty == Type::BOOL) {
+            out.iter_mut().zip(&present[slots]).for_each(|(truth, held)| *truth &= held);
         }
         Ok(())
     })?;

@@ -3,13 +3,18 @@
 //! A kernel describes its result twice over, once to be counted and once to be written, so the result is allocated
 //! once, at its exact size. It names each entry's slots in up to two operands; values follow from those in batches.
 
-use super::batch::{ABSENT, Batch, Reader, bytes_of, move_value};
+use super::batch::{ABSENT, BATCH, Batch, Reader, Room, bytes_of, gather};
 use crate::algebra::{Type, Value};
-use crate::base::{Array, Result, SharedSlice, threads};
-use crate::storage::{Buffer, IndexArray, Line, Pattern, SharedIndices, Store, Values, Width};
+use crate::base::{HostBuffer, Result, SharedSlice, threads};
+use crate::for_entries;
+use crate::storage::{Buffer, IndexArray, IndexSlice, Line, Pattern, SharedIndices, Store, Values, Width};
 
 /// A result with fewer than one line in this many occupied is made hypersparse.
 const HYPERSPARSE_RATIO: u64 = 16;
+/// Up to this many entries, making room for the most there can be is cheaper than counting them.
+const MOST_UNCOUNTED: usize = 1 << 16;
+/// A run of this many entries is worth copying as a whole.
+const LONG_RUN: usize = 24;
 
 /// Computes the values of a batch of entries.
 pub type Evaluator<'a> = Box<dyn FnMut(&Batch, &mut [u8]) + 'a>;
@@ -70,60 +75,64 @@ struct Structure<'a> {
     indices: SharedIndices<'a>,
 }
 
-struct ValueWriter<'a> {
+/// Where one task's entries go, once they have been counted.
+struct Writer<'a> {
+    structure: Option<Structure<'a>>,
     ty: Type,
     source: Source<'a>,
     unwritten: &'a mut [u8],
 }
 
 enum Source<'a> {
+    Iso,
     Moved(&'a [u8]),
-    Computed(Evaluator<'a>, &'a mut Batch),
+    Computed(Evaluator<'a>),
 }
 
 /// Takes one task's entries, in `(major, minor)` order.
 #[derive(Default)]
 pub struct Sink<'a> {
+    /// Leaves out the entries in `batch`.
     progress: Progress,
     first_major: Option<u64>,
     major: u64,
     line_start: usize,
-    structure: Option<Structure<'a>>,
-    values: Option<ValueWriter<'a>>,
+    writer: Option<Writer<'a>>,
+    batch: Batch,
 }
 
 impl Sink<'_> {
     /// Starts the line that the next entries belong to. It may continue the previous task's last line.
-    #[inline]
+    #[inline(always)]
     pub fn line(&mut self, major: u64) {
-        if self.progress.entries > self.line_start {
-            self.close_line();
+        let entries = self.progress.entries + self.batch.len();
+        if entries > self.line_start {
+            let start = std::mem::replace(&mut self.line_start, entries);
+            self.close_line(start as u64);
         }
         self.major = major;
     }
 
     #[inline(always)]
     pub fn push(&mut self, minor: u64, left: usize, right: usize) {
-        if let Some(structure) = &self.structure {
-            // SAFETY: the counting pass gave this task these entries.
-            unsafe { structure.indices.set(self.progress.entries, minor) };
+        if self.batch.push(self.major, minor, left, right) {
+            self.flush();
         }
-        self.progress.entries += 1;
-        let Some(ValueWriter { ty, source, unwritten }) = &mut self.values else { return };
-        match source {
-            Source::Moved(values) => move_value(take_front(unwritten, ty.size()), values, left),
-            Source::Computed(evaluate, batch) => {
-                if batch.push(self.major, minor, left, right) {
-                    flush(*ty, evaluate, batch, unwritten);
-                }
-            }
+    }
+
+    /// Has `write` push entries into some room, which is never empty, and say how many.
+    #[inline(always)]
+    pub fn fill(&mut self, write: impl FnOnce(&mut Room) -> usize) {
+        self.batch.extend(self.major, write);
+        if self.batch.len() > BATCH - BATCH / 8 {
+            self.flush();
         }
     }
 
     /// Whether entries are only being counted, so that their order and slots do not matter.
     #[inline]
     pub fn is_counting(&self) -> bool {
-        self.structure.is_none() && self.values.is_none()
+        self.writer.is_none()
     }
 
     /// Takes this many entries unseen if they are only being counted. If it gives false, they must be pushed.
@@ -134,53 +143,81 @@ impl Sink<'_> {
     }
 
     /// Pushes a line's entries as they stand, with their slots as the left ones.
-    #[inline]
+    #[inline(always)]
     pub fn push_line(&mut self, line: Line) {
-        let minors = match (line.sparse_minors(), &mut self.values) {
-            (Some(minors), None) => minors,
-            (Some(minors), Some(ValueWriter { ty, source: Source::Moved(values), unwritten })) => {
-                let values = &values[bytes_of(line.start..line.end, *ty)];
-                take_front(unwritten, values.len()).copy_from_slice(values);
-                minors
-            }
-            _ => return line.entries().for_each(|(minor, slot)| self.push(minor, slot, ABSENT)),
-        };
-        if let Some(structure) = &self.structure {
-            // SAFETY: the counting pass gave this task these entries.
-            unsafe { structure.indices.copy(self.progress.entries, minors) };
+        let is_done = !line.is_dense() && (self.counts(line.slots()) || (line.slots() >= LONG_RUN && self.copy(line)));
+        if !is_done {
+            for_entries!(line, |minor, slot| self.push(minor, slot, ABSENT));
         }
-        self.progress.entries += minors.len();
     }
 
-    fn close_line(&mut self) {
-        let start = std::mem::replace(&mut self.line_start, self.progress.entries) as u64;
-        self.first_major.get_or_insert(self.major);
+    /// Copies a sparse line's entries as a whole, unless their values must be computed.
+    fn copy(&mut self, line: Line) -> bool {
+        if self.writer.as_ref().is_some_and(|writer| matches!(writer.source, Source::Computed(_))) {
+            return false;
+        }
+        self.flush();
+        let Some((writer, minors)) = self.writer.as_mut().zip(line.sparse_minors()) else { return false };
+        writer.write_minors(self.progress.entries, minors);
+        if let Source::Moved(values) = writer.source {
+            let values = &values[bytes_of(line.start..line.end, writer.ty)];
+            take_front(&mut writer.unwritten, values.len()).copy_from_slice(values);
+        }
+        self.progress.entries += minors.len();
+        true
+    }
+
+    #[inline(always)]
+    fn close_line(&mut self, start: u64) {
         if self.major < self.progress.next_major {
             return;
         }
         // SAFETY: a line, and the empty ones before it, belong to the task that has its first entry.
         unsafe {
-            match &self.structure {
-                Some(Structure { list: Some(list), offsets, .. }) => {
+            match self.writer.as_ref().map(|writer| &writer.structure) {
+                Some(Some(Structure { list: Some(list), offsets, .. })) => {
                     list.set(self.progress.lines, self.major);
                     offsets.set(self.progress.lines, start);
                 }
-                Some(Structure { offsets, .. }) => {
-                    (self.progress.next_major..=self.major).for_each(|major| offsets.set(major as usize, start));
+                Some(Some(Structure { offsets, .. })) => {
+                    offsets.set(self.major as usize, start);
+                    (self.progress.next_major..self.major).for_each(|major| offsets.set(major as usize, start));
                 }
-                None => {}
+                Some(None) => {}
+                None => _ = self.first_major.get_or_insert(self.major),
             }
         }
         self.progress.lines += 1;
         self.progress.next_major = self.major + 1;
     }
 
+    #[inline(never)]
+    fn flush(&mut self) {
+        let batch = &self.batch;
+        if let Some(writer) = self.writer.as_mut().filter(|_| !batch.is_empty()) {
+            writer.write_minors(self.progress.entries, IndexSlice::Wide(batch.minors()));
+            let (size, unwritten) = (writer.ty.size(), &mut writer.unwritten);
+            match &mut writer.source {
+                Source::Iso => {}
+                Source::Moved(values) => gather(size, take_front(unwritten, batch.len() * size), values, batch.left()),
+                Source::Computed(evaluate) => evaluate(batch, take_front(unwritten, batch.len() * size)),
+            }
+        }
+        self.progress.entries += batch.len();
+        self.batch.clear();
+    }
+
     fn finish(&mut self) {
         self.line(u64::MAX);
-        if let Some(ValueWriter { ty, source: Source::Computed(evaluate, batch), unwritten }) = &mut self.values
-            && !batch.is_empty()
-        {
-            flush(*ty, evaluate, batch, unwritten);
+        self.flush();
+    }
+}
+
+impl Writer<'_> {
+    fn write_minors(&self, first: usize, minors: IndexSlice) {
+        if let Some(structure) = &self.structure {
+            // SAFETY: the counting pass gave this task these entries, or it is the only task.
+            unsafe { structure.indices.copy(first, minors) };
         }
     }
 }
@@ -192,62 +229,66 @@ fn take_front<'a>(unwritten: &mut &'a mut [u8], bytes: usize) -> &'a mut [u8] {
     front
 }
 
-fn flush(ty: Type, evaluate: &mut Evaluator, batch: &mut Batch, unwritten: &mut &mut [u8]) {
-    evaluate(batch, take_front(unwritten, batch.len() * ty.size()));
-    batch.clear();
-}
+type Emit<'a> = &'a (dyn Fn(usize, &mut Sink) + Sync);
 
 /// The store whose entries `emit` gives, task after task. It is called twice a task, and must repeat itself.
-pub fn assemble(
-    shape: (u64, u64),
-    contents: &Contents,
-    tasks: usize,
-    emit: &(dyn Fn(usize, &mut Sink) + Sync),
-) -> Result<Store> {
+pub fn assemble(shape: (u64, u64), contents: &Contents, tasks: usize, emit: Emit) -> Result<Store> {
     let starts = count(tasks, emit)?;
-    let (total, ty) = (starts[tasks], contents.ty());
+    let is_complete = starts[tasks].entries as u64 == shape.0.saturating_mul(shape.1);
+    let store = write(shape, contents, &starts, is_complete, emit)?;
+    assert_eq!(store.nvals, starts[tasks].entries as u64, "a kernel gave other entries than it counted");
+    Ok(store)
+}
+
+/// As [`assemble`], for a result known to have at most `most` entries. A small one is then not counted first.
+pub fn assemble_within(shape: (u64, u64), contents: &Contents, tasks: usize, most: usize, emit: Emit) -> Result<Store> {
+    if tasks > 1 || most > MOST_UNCOUNTED {
+        return assemble(shape, contents, tasks, emit);
+    }
+    write(shape, contents, &[Progress::default(), Progress { entries: most, lines: most, next_major: 0 }], false, emit)
+}
+
+/// `starts` has each task's start, and last the totals or bounds on them.
+fn write(shape: (u64, u64), contents: &Contents, starts: &[Progress], is_complete: bool, emit: Emit) -> Result<Store> {
+    let (room, ty) = (starts[starts.len() - 1], contents.ty());
+    if room.entries == 0 {
+        return Store::empty(ty, shape);
+    }
+    let mut arrays = (!is_complete).then(|| StructureArrays::new(shape, room)).transpose()?;
+    let (iso, mut values) = match contents {
+        Contents::Iso(value) => (true, HostBuffer::copy_of(value.bytes())?),
+        _ => (false, HostBuffer::new(room.entries.saturating_mul(ty.size()))?),
+    };
+    let (structure, shared) = (arrays.as_mut().map(StructureArrays::shared), SharedSlice::new(values.as_mut_slice()));
+    let ends = threads::try_map(starts.len() - 1, |task| {
+        let (progress, end) = (starts[task], starts[task + 1].entries);
+        if progress.entries == end {
+            return Ok(progress);
+        }
+        let source = match contents {
+            Contents::Iso(_) => Source::Iso,
+            Contents::Moved(_, source) => Source::Moved(source(task)),
+            Contents::Computed(_, evaluator) => Source::Computed(evaluator(task)?),
+        };
+        // SAFETY: the tasks' ranges of entries are disjoint.
+        let unwritten = if iso { &mut [] } else { unsafe { shared.part(bytes_of(progress.entries..end, ty)) } };
+        let writer = Some(Writer { structure, ty, source, unwritten });
+        let mut sink = Sink { progress, line_start: progress.entries, writer, ..Sink::default() };
+        emit(task, &mut sink);
+        sink.finish();
+        Ok(sink.progress)
+    })?;
+    let total = ends[ends.len() - 1];
     if total.entries == 0 {
         return Store::empty(ty, shape);
     }
-    let mut arrays = (total.entries as u64 != shape.0.saturating_mul(shape.1))
-        .then(|| StructureArrays::new(shape, total))
-        .transpose()?;
-    let mut values = match contents {
-        Contents::Iso(value) => Array::from_fn(ty.size(), |at| value.bytes()[at])?,
-        _ => Array::new(total.entries.saturating_mul(ty.size()))?,
-    };
-    let (structure, shared_values) = (arrays.as_mut().map(StructureArrays::shared), SharedSlice::new(&mut values));
-    threads::try_for_each(tasks, |task| {
-        let (progress, end) = (starts[task], starts[task + 1].entries);
-        if progress.entries == end {
-            return Ok(());
-        }
-        let mut batch = None;
-        let source = match contents {
-            Contents::Iso(_) => None,
-            Contents::Moved(_, source) => Some(Source::Moved(source(task))),
-            Contents::Computed(_, evaluator) => {
-                Some(Source::Computed(evaluator(task)?, batch.insert(Batch::default())))
-            }
-        };
-        let mut sink = Sink { progress, line_start: progress.entries, structure, ..Sink::default() };
-        if let Some(source) = source {
-            // SAFETY: the tasks' ranges of entries are disjoint.
-            let unwritten = unsafe { shared_values.part(bytes_of(progress.entries..end, ty)) };
-            sink.values = Some(ValueWriter { ty, source, unwritten });
-        }
-        emit(task, &mut sink);
-        sink.finish();
-        assert_eq!(sink.progress.entries, end, "a kernel gave other entries than it counted");
-        Ok(())
-    })?;
-    let pattern = arrays.map_or(Pattern::Full, |arrays| arrays.into_pattern(total));
-    let iso = matches!(contents, Contents::Iso(_));
-    Ok(Store::new(ty, shape, total.entries as u64, pattern, Buffer::from(values), iso))
+    let pattern = arrays.map_or(Ok(Pattern::Full), |arrays| arrays.into_pattern(shape.0, total))?;
+    let values = values.fitted(if iso { 1 } else { total.entries } * ty.size())?;
+    Ok(Store::new(ty, shape, total.entries as u64, pattern, Buffer::on_host(values), iso))
 }
 
 /// Where each task starts, and last the totals.
-fn count(tasks: usize, emit: &(dyn Fn(usize, &mut Sink) + Sync)) -> Result<Vec<Progress>> {
+fn count(tasks: usize, emit: Emit) -> Result<Vec<Progress>> {
     let counts = threads::try_map(tasks, |task| {
         let mut sink = Sink::default();
         emit(task, &mut sink);
@@ -275,10 +316,8 @@ struct StructureArrays {
 impl StructureArrays {
     fn new((majors, minors): (u64, u64), total: Progress) -> Result<Self> {
         let hypersparse = total.lines as u64 <= majors / HYPERSPARSE_RATIO;
-        let (lines, written) =
-            if hypersparse { (total.lines, total.lines) } else { (majors as usize, total.next_major as usize) };
-        let mut offsets = IndexArray::new(lines + 1, Width::holding(total.entries as u64))?;
-        (written..=lines).for_each(|line| offsets.set(line, total.entries as u64));
+        let lines = if hypersparse { total.lines } else { majors as usize };
+        let offsets = IndexArray::new(lines + 1, Width::holding(total.entries as u64))?;
         let list = hypersparse.then(|| IndexArray::new(lines, Width::holding(majors))).transpose()?;
         Ok(Self { list, offsets, indices: IndexArray::new(total.entries, Width::holding(minors))? })
     }
@@ -288,11 +327,16 @@ impl StructureArrays {
         Structure { list, offsets: self.offsets.shared(), indices: self.indices.shared() }
     }
 
-    fn into_pattern(self, total: Progress) -> Pattern {
-        let (offsets, indices) = (self.offsets.into(), self.indices.into());
-        match self.list {
-            Some(list) => Pattern::Hypersparse { lines: total.lines, list: list.into(), offsets, indices },
+    fn into_pattern(mut self, majors: u64, total: Progress) -> Result<Pattern> {
+        let unset =
+            if self.list.is_some() { total.lines..=total.lines } else { total.next_major as usize..=majors as usize };
+        unset.clone().for_each(|line| self.offsets.set(line, total.entries as u64));
+        let (offsets, indices) = (self.offsets.fitted(unset.end() + 1)?, self.indices.fitted(total.entries)?);
+        Ok(match self.list {
+            Some(list) => {
+                Pattern::Hypersparse { lines: total.lines, list: list.fitted(total.lines)?, offsets, indices }
+            }
             None => Pattern::Sparse { offsets, indices },
-        }
+        })
     }
 }

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use crate::algebra::{self, BinaryOp, Coordinates, Type, Value};
 use crate::base::{Array, Result};
+use crate::for_entries;
 use crate::storage::{Orientation, Values, View};
 
 pub const BATCH: usize = 256;
@@ -35,6 +36,14 @@ impl Batch {
         (self.majors[at], self.minors[at], self.left[at], self.right[at]) = (major, minor, left, right);
         self.len += 1;
         self.len == BATCH
+    }
+
+    /// Has `write` add entries of one line, and say how many.
+    #[inline(always)]
+    pub fn extend(&mut self, major: u64, write: impl FnOnce(&mut Room) -> usize) {
+        let (major_room, minors) = (&mut self.majors[self.len..], &mut self.minors[self.len..]);
+        let (left, right) = (&mut self.left[self.len..], &mut self.right[self.len..]);
+        self.len += write(&mut Room { major, majors: major_room, minors, left, right });
     }
 
     pub fn clear(&mut self) {
@@ -71,18 +80,39 @@ impl Batch {
     }
 }
 
+/// The free end of a batch. A loop can write an entry and then decide whether to move past it, which takes no branch.
+pub struct Room<'a> {
+    major: u64,
+    majors: &'a mut [u64],
+    minors: &'a mut [u64],
+    left: &'a mut [usize],
+    right: &'a mut [usize],
+}
+
+impl Room<'_> {
+    #[inline(always)]
+    pub fn size(&self) -> usize {
+        self.minors.len()
+    }
+
+    #[inline(always)]
+    pub fn set(&mut self, at: usize, minor: u64, left: usize, right: usize) {
+        (self.majors[at], self.minors[at], self.left[at], self.right[at]) = (self.major, minor, left, right);
+    }
+}
+
 /// Passes the entries in a range of slots to `consume`, with their slots as `left`, until it returns false.
 pub fn for_each_batch(view: &View, slots: Range<usize>, consume: &mut dyn FnMut(&Batch) -> bool) {
     let mut batch = Batch::default();
     for (major, line) in view.lines_in(slots) {
-        for (minor, slot) in line.entries() {
+        for_entries!(line, |minor, slot| {
             if batch.push(major, minor, slot, ABSENT) {
                 if !consume(&batch) {
                     return;
                 }
                 batch.clear();
             }
-        }
+        });
     }
     if !batch.is_empty() {
         consume(&batch);
@@ -103,10 +133,12 @@ pub fn bytes_of(values: Range<usize>, ty: Type) -> Range<usize> {
 /// Copies value `from` of `source` to value `to` of `target` for each `(to, from)`.
 #[inline]
 pub fn move_values(size: usize, target: &mut [u8], source: &[u8], moves: impl Iterator<Item = (usize, usize)>) {
-    #[inline]
+    #[inline(always)]
     fn sized<const N: usize>(target: &mut [u8], source: &[u8], moves: impl Iterator<Item = (usize, usize)>) {
         let (target, source) = (target.as_chunks_mut::<N>().0, source.as_chunks::<N>().0);
-        moves.for_each(|(to, from)| target[to] = source[from]);
+        for (to, from) in moves {
+            target[to] = source[from];
+        }
     }
     match size {
         0 => moves.for_each(drop),
@@ -194,6 +226,17 @@ impl Reader {
             true => broadcast(raw, values.at(0)),
             false => gather(values.ty.size(), raw, values.bytes, slots),
         })
+    }
+
+    /// `out[positions[t]] = values[slots[t]]`
+    pub fn gather_into(&mut self, values: &Values, slots: &[usize], out: &mut [u8], positions: &[usize]) {
+        match &self.0 {
+            Some(Staging { from, to, .. }) if from == to && !values.iso => {
+                move_values(to.size(), out, values.bytes, positions.iter().copied().zip(slots.iter().copied()));
+            }
+            Some(Staging { to, .. }) => scatter(to.size(), out, self.gather(values, slots), positions),
+            None => {}
+        }
     }
 
     pub fn range<'a>(&'a mut self, values: &Values<'a>, slots: Range<usize>) -> &'a [u8] {

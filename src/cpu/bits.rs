@@ -1,6 +1,7 @@
 //! Sets of small integers as bits, which stay in cache where bytes would not.
 
-use crate::base::{Array, Result};
+use crate::base::{Array, Result, threads};
+use crate::storage::pack_bits;
 
 const WORD: usize = u64::BITS as usize;
 
@@ -14,13 +15,7 @@ impl Bits {
 
     /// The positions of the bytes that are 1, where all others are 0.
     pub fn of_bytes(bytes: &[u8]) -> Result<Self> {
-        // The product carries the low bit of each of eight bytes into the top byte.
-        let pack = |eight: [u8; 8]| u64::from_le_bytes(eight).wrapping_mul(0x0102_0408_1020_4080) >> 56;
-        let word = |at: usize| match bytes[at * WORD..].first_chunk::<WORD>() {
-            Some(whole) => whole.as_chunks().0.iter().rev().fold(0, |word, &eight| word << 8 | pack(eight)),
-            None => bytes[at * WORD..].iter().rev().fold(0, |word, &byte| word << 1 | u64::from(byte)),
-        };
-        Array::from_fn(bytes.len().div_ceil(WORD), word).map(Self)
+        Array::from_fn(bytes.len().div_ceil(WORD), |word| pack_bits(&bytes[word * WORD..])).map(Self)
     }
 
     #[inline(always)]
@@ -68,26 +63,26 @@ impl SparseBits {
         old & bit == 0
     }
 
-    fn words_in_use(&self) -> impl Iterator<Item = usize> {
-        self.in_use.0.iter().enumerate().flat_map(|(at, &summary)| ones(summary, at * WORD))
-    }
-
     pub fn count_and_clear(&mut self) -> usize {
-        let count = self.words_in_use().map(|at| self.words[at].count_ones() as usize).sum();
-        self.in_use.0.fill(0);
+        let mut count = 0;
+        self.drain_words(|_, word| count += word.count_ones() as usize);
         count
     }
 
-    /// Empties the set, visiting its members in order.
+    /// Empties the set, calling `visit(first member of the word, word)` for its words in order.
     #[inline(always)]
-    pub fn drain(&mut self, mut visit: impl FnMut(usize)) {
-        self.words_in_use().for_each(|at| ones(self.words[at], at * WORD).for_each(&mut visit));
-        self.in_use.0.fill(0);
+    pub fn drain_words(&mut self, mut visit: impl FnMut(usize, u64)) {
+        for (group, summary) in self.in_use.0.iter_mut().enumerate() {
+            for at in ones(std::mem::take(summary), group * WORD) {
+                visit(at * WORD, self.words[at]);
+            }
+        }
     }
 
-    pub fn ranks(&self) -> Result<Ranks<'_>> {
+    /// Uses the set up.
+    pub fn ranks(&mut self) -> Result<Ranks<'_>> {
         let (mut before, mut len) = (Array::workspace(self.words.len())?, 0);
-        self.words_in_use().for_each(|at| (before[at], len) = (len, len + self.words[at].count_ones()));
+        self.drain_words(|first, word| (before[first / WORD], len) = (len, len + word.count_ones()));
         Ok(Ranks { words: &self.words, before, len: len as usize })
     }
 }
@@ -113,10 +108,19 @@ impl Ranks<'_> {
 
 /// The positions of a word's ones, counted from `first`.
 #[inline(always)]
-fn ones(mut word: u64, first: usize) -> impl Iterator<Item = usize> {
+pub fn ones(mut word: u64, first: usize) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
         let position = (word != 0).then(|| first + word.trailing_zeros() as usize);
         word &= word.wrapping_sub(1);
         position
     })
+}
+
+/// How many of `bytes`, each 0 or 1, are 1.
+pub fn count_ones(bytes: &[u8]) -> Result<u64> {
+    let tasks = threads::task_count(bytes.len() / 16);
+    // Short chunks let the sums stay in bytes, a vector of them at a time.
+    let sum = |chunk: &[u8]| u64::from(chunk.iter().fold(0u8, |sum, &byte| sum.wrapping_add(byte)));
+    let count = |task| Ok(bytes[threads::share(bytes.len(), task, tasks)].chunks(224).map(sum).sum::<u64>());
+    Ok(threads::try_map(tasks, count)?.into_iter().sum())
 }

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use super::assemble::{Contents, Evaluator, assemble};
+use super::assemble::{Contents, Evaluator, assemble_within};
 use super::batch::{BATCH, Batch, BinaryKernel, Reader, bytes_of, pieces};
 use super::sort::SortedPlaces;
 use crate::algebra::{BinaryOp, Coordinates, Type, Value};
@@ -122,7 +122,7 @@ pub fn build(
     };
     let (tasks, repeats) = (threads::task_count(len * 4), AtomicBool::new(false));
     // An entry's left and right slots are the range of its tuples' ranks.
-    let store = assemble(shape, &contents, tasks, &|task, sink| {
+    let store = assemble_within(shape, &contents, tasks, len, &|task, sink| {
         let share = threads::share(len, task, tasks);
         let (mut rank, mut current_major, mut repeated) = (ranked.boundary(share.start), None, false);
         while rank < share.end {

@@ -1,6 +1,6 @@
 //! Changing a store's format, or expanding its iso value.
 
-use super::assemble::{Contents, assemble};
+use super::assemble::{Contents, assemble_within};
 use super::batch::{broadcast, bytes_of, move_values};
 use super::span::require_walkable;
 use crate::base::{Array, Result, SharedSlice, threads};
@@ -80,13 +80,19 @@ fn scatter_to_bitmap(view: &View, store: &Store) -> Result<Store> {
 }
 
 fn compress_bitmap(view: &View) -> Result<Store> {
-    let tasks = threads::task_count(view.slots);
-    assemble(view.shape(), &Contents::copied(view.values, view.values.ty), tasks, &|task, sink| {
-        for (major, line) in view.lines_in(threads::share(view.slots, task, tasks)) {
-            sink.line(major);
-            sink.push_line(line);
-        }
-    })
+    let tasks = threads::task_count(view.slots / 8 + view.nvals as usize);
+    assemble_within(
+        view.shape(),
+        &Contents::copied(view.values, view.values.ty),
+        tasks,
+        view.nvals as usize,
+        &|task, sink| {
+            for (major, line) in view.lines_in(threads::share(view.slots, task, tasks)) {
+                sink.line(major);
+                sink.push_line(line);
+            }
+        },
+    )
 }
 
 fn index_every_place(store: &Store) -> Result<Store> {

@@ -3,12 +3,14 @@
 use std::ops::Range;
 
 use super::apply::{Map, map_slots};
-use super::assemble::{Contents, Sink, assemble};
+use super::assemble::{Contents, Sink, assemble_within};
 use super::batch::ABSENT;
+use super::bits::count_ones;
 use super::span::require_walkable;
 use crate::algebra::{Bool, Type, UnaryOp, UnaryOpcode, Value};
 use crate::base::{Result, threads};
-use crate::storage::{Line, Orientation, Store, View};
+use crate::for_entries;
+use crate::storage::{Line, Orientation, Pattern, Store, View};
 
 pub fn select(store: &Store, op: &UnaryOp, thunk: &Value, orientation: Orientation) -> Result<Store> {
     let (view, map) = (store.view()?, Map::Unary(op, Some(thunk)));
@@ -20,11 +22,14 @@ pub fn select(store: &Store, op: &UnaryOp, thunk: &Value, orientation: Orientati
         };
     }
     if let Some(band) = Band::of(op.opcode(), thunk, orientation) {
-        return filter(&view, &Contents::copied(view.values, store.ty), &|sink, major, line| {
-            band.minors(major)
-                .into_iter()
-                .filter(|kept| !kept.is_empty())
-                .for_each(|kept| sink.push_line(line.clip(kept)));
+        return filter(&view, &Contents::copied(view.values, store.ty), |sink, major, line| {
+            let inside = band.minors(major);
+            if band.outside {
+                sink.push_line(line.clip(0..inside.start));
+                sink.push_line(line.clip(inside.end..u64::MAX));
+            } else if !inside.is_empty() {
+                sink.push_line(line.clip(inside));
+            }
         });
     }
     let keeps = map_slots(&view, map, Type::BOOL, orientation)?;
@@ -34,16 +39,36 @@ pub fn select(store: &Store, op: &UnaryOp, thunk: &Value, orientation: Orientati
         true => Contents::Iso(thunk.cast(store.ty)),
         false => Contents::copied(view.values, store.ty),
     };
-    filter(&view, &contents, &|sink, _, line| {
-        let kept = (line.start..line.end).filter(|&slot| keeps[slot] != 0);
-        kept.for_each(|slot| sink.push(line.minor(slot), slot, ABSENT));
+    if store.is_dense() {
+        let (nvals, source) = (
+            count_ones(&keeps)?,
+            if let Contents::Iso(value) = &contents { &store.with_iso_value(value)? } else { store },
+        );
+        let pattern = Pattern::Bitmap { present: keeps.into() };
+        return Ok(Store::new(store.ty, store.shape(), nvals, pattern, source.values.clone(), source.iso));
+    }
+    filter(&view, &contents, |sink, _, mut line| {
+        if sink.is_counting() {
+            sink.counts(keeps[line.start..line.end].iter().map(|&keep| usize::from(keep)).sum());
+            return;
+        }
+        while line.slots() > 0 {
+            sink.fill(|room| {
+                let mut len = 0;
+                for_entries!(line.split_off_front(room.size()), |minor, slot| {
+                    room.set(len, minor, slot, ABSENT);
+                    len += usize::from(keeps[slot]);
+                });
+                len
+            });
+        }
     })
 }
 
-fn filter(view: &View, contents: &Contents, emit: &(dyn Fn(&mut Sink, u64, Line) + Sync)) -> Result<Store> {
+fn filter(view: &View, contents: &Contents, emit: impl Fn(&mut Sink, u64, Line) + Sync) -> Result<Store> {
     require_walkable(view.slots)?;
     let tasks = threads::task_count(view.slots);
-    assemble(view.shape(), contents, tasks, &|task, sink| {
+    assemble_within(view.shape(), contents, tasks, view.nvals as usize, &|task, sink| {
         for (major, line) in view.lines_in(threads::share(view.slots, task, tasks)) {
             sink.line(major);
             emit(sink, major, line);
@@ -53,17 +78,18 @@ fn filter(view: &View, contents: &Contents, emit: &(dyn Fn(&mut Sink, u64, Line)
 
 /// A test of position alone: `low <= major_weight * major + minor_weight * minor <= high`, or its opposite.
 struct Band {
-    major_weight: i128,
-    minor_weight: i128,
-    low: i128,
-    high: i128,
+    major_weight: i64,
+    minor_weight: i64,
+    low: i64,
+    high: i64,
     outside: bool,
 }
 
 impl Band {
     fn of(opcode: UnaryOpcode, thunk: &Value, orientation: Orientation) -> Option<Self> {
-        const FAR: i128 = 1 << 70;
-        let y = || i128::from(thunk.get::<i64>());
+        // Far beyond any index, and yet safe from overflow.
+        const FAR: i64 = 1 << 62;
+        let y = || thunk.get::<i64>().clamp(-FAR, FAR);
         let (weights, low, high) = match opcode {
             UnaryOpcode::Tril => ((-1, 1), -FAR, y()),
             UnaryOpcode::Triu => ((-1, 1), y(), FAR),
@@ -78,17 +104,17 @@ impl Band {
         Some(Self { major_weight, minor_weight, low, high, outside: opcode == UnaryOpcode::Offdiag })
     }
 
-    /// The minors that one line keeps.
-    fn minors(&self, major: u64) -> [Range<u64>; 2] {
-        let shift = self.major_weight * i128::from(major);
+    /// The minors of one line that lie inside.
+    #[inline(always)]
+    fn minors(&self, major: u64) -> Range<u64> {
+        let shift = self.major_weight * major as i64;
         let (low, high) = (self.low - shift, self.high - shift);
-        let clamp = |minor: i128| minor.clamp(0, u64::MAX.into()) as u64;
-        let inside = match self.minor_weight {
+        let clamp = |minor: i64| minor.max(0) as u64;
+        match self.minor_weight {
             1 => clamp(low)..clamp(high + 1),
             -1 => clamp(-high)..clamp(1 - low),
             _ if (low..=high).contains(&0) => 0..u64::MAX,
             _ => 0..0,
-        };
-        if self.outside { [0..inside.start, inside.end..u64::MAX] } else { [inside, 0..0] }
+        }
     }
 }

@@ -9,6 +9,7 @@ use crate::base::{Array, Result, SharedSlice, threads};
 /// Records a bucket holds, on average.
 const BUCKET: usize = 1 << 13;
 const MOST_BUCKETS: usize = 1 << 12;
+const DIGIT_BITS: u32 = 11;
 
 /// The places of `len` tuples, in order, each with its tuple's position. Equal places keep the order of their tuples.
 pub struct SortedPlaces {
@@ -165,7 +166,47 @@ fn sort<R: Record>(len: usize, layout: &Layout, key: impl Fn(usize) -> u128 + Sy
         }
     });
     let bucket = |at: usize| -> Range<usize> { cursors[0][at]..cursors[0].get(at + 1).copied().unwrap_or(len) };
-    // SAFETY: the buckets are disjoint.
-    threads::for_each(1 << bucket_bits, |at| unsafe { shared.part(bucket(at)) }.sort_unstable_by_key(R::order));
+    threads::try_for_each_with(
+        1 << bucket_bits,
+        || Array::workspace(0),
+        |spare, at| {
+            // SAFETY: the buckets are disjoint.
+            sort_bucket(unsafe { shared.part(bucket(at)) }, spare, layout, layout.place_bits - bucket_bits)
+        },
+    )?;
     Ok(records)
+}
+
+/// Sorts records that are in order of position, and whose keys differ only in their low `bits`.
+fn sort_bucket<R: Record>(records: &mut [R], spare: &mut Array<R>, layout: &Layout, bits: u32) -> Result<()> {
+    let len = records.len();
+    let passes = bits.div_ceil(len.max(2).ilog2().min(DIGIT_BITS));
+    // A radix pass costs about as much as three levels of comparisons, as long as it stays in cache.
+    if 3 * passes > len.max(1).ilog2() || size_of_val(records) > 1 << 24 {
+        records.sort_unstable_by_key(R::order);
+        return Ok(());
+    }
+    if spare.len() < len {
+        *spare = Array::workspace(len)?;
+    }
+    let (mut from, mut to, mut cursors) = (records, &mut spare[..len], [0u32; 1 << DIGIT_BITS]);
+    for pass in 0..passes {
+        let width = bits.div_ceil(passes);
+        let digit =
+            |record: &R| (record.unpack(layout.position_bits).0 >> (pass * width)) as usize & ((1 << width) - 1);
+        let (cursors, mut next) = (&mut cursors[..1 << width], 0);
+        cursors.fill(0);
+        from.iter().for_each(|record| cursors[digit(record)] += 1);
+        cursors.iter_mut().for_each(|count| next += std::mem::replace(count, next));
+        for record in &*from {
+            let cursor = &mut cursors[digit(record)];
+            to[*cursor as usize] = *record;
+            *cursor += 1;
+        }
+        (from, to) = (to, from);
+    }
+    if passes % 2 == 1 {
+        to.copy_from_slice(from);
+    }
+    Ok(())
 }

@@ -13,6 +13,8 @@ const MOST_SLOTS: usize = 1 << 42;
 /// The places from `start` up to `end`, in `(major, minor)` order.
 pub type Span = Range<(u64, u64)>;
 
+pub const EVERYWHERE: Span = (0, 0)..(u64::MAX, 0);
+
 /// Refuses at once a walk over more slots than any result could hold.
 pub fn require_walkable(slots: usize) -> Result<()> {
     ensure!(slots <= MOST_SLOTS, OutOfMemory, "out of memory: the operation would visit over 2^42 entries");
@@ -24,7 +26,10 @@ pub fn spans(operands: &[&View]) -> Result<Vec<Span>> {
     let total = operands.iter().fold(0, |total: usize, view| total.saturating_add(view.slots));
     require_walkable(total)?;
     let tasks = threads::task_count(total.saturating_mul(4));
-    let mut cuts = vec![(0, 0)];
+    if tasks == 1 {
+        return Ok(vec![EVERYWHERE]);
+    }
+    let mut cuts = vec![EVERYWHERE.start];
     for view in operands.iter().filter(|view| view.slots > 0) {
         let parts = (tasks * view.slots).div_ceil(total);
         cuts.extend((1..parts).map(|part| {
@@ -34,7 +39,7 @@ pub fn spans(operands: &[&View]) -> Result<Vec<Span>> {
         }));
     }
     cuts.sort_unstable();
-    cuts.push((u64::MAX, 0));
+    cuts.push(EVERYWHERE.end);
     Ok(cuts.windows(2).map(|pair| pair[0]..pair[1]).collect())
 }
 
@@ -52,13 +57,13 @@ impl<'a> Cursor<'a> {
     }
 
     /// The major of the next stored line.
-    #[inline]
+    #[inline(always)]
     pub fn peek(&self) -> Option<u64> {
         (!self.lines.is_empty() && self.view.slots > 0).then(|| self.view.major(self.lines.start))
     }
 
     /// The line with this major, cut to the span, and empty if it is not stored. Majors must be asked in rising order.
-    #[inline]
+    #[inline(always)]
     pub fn line_at(&mut self, major: u64) -> Line<'a> {
         self.lines.start = match self.view.list {
             Some(list) => list.gallop(self.lines.clone(), major),
@@ -80,7 +85,7 @@ impl<'a> Cursor<'a> {
 impl<'a> Iterator for Cursor<'a> {
     type Item = (u64, Line<'a>);
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<Self::Item> {
         self.peek().map(|major| (major, self.line_at(major)))
     }
@@ -94,7 +99,7 @@ pub fn line_pairs<'a>(
 ) -> impl Iterator<Item = (u64, Line<'a>, Line<'a>)> + use<'a> {
     let (mut left, mut right) = (Cursor::new(left, span), Cursor::new(right, span));
     std::iter::from_fn(move || {
-        let major = left.peek().into_iter().chain(right.peek()).min()?;
-        Some((major, left.line_at(major), right.line_at(major)))
+        let major = left.peek().unwrap_or(u64::MAX).min(right.peek().unwrap_or(u64::MAX));
+        if major == u64::MAX { None } else { Some((major, left.line_at(major), right.line_at(major))) }
     })
 }

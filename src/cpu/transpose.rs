@@ -1,11 +1,13 @@
 //! `t(j, i) = a(i, j)`: the same matrix with majors and minors exchanged.
 
-use super::batch::{bytes_of, gather, move_values};
+use super::batch::{bytes_of, move_value, move_values};
 use super::build::{Duplicates, Tuples, build};
 use super::convert::to_format;
 use super::tuples;
 use crate::base::{Array, Result, SharedSlice, threads};
 use crate::storage::{Buffer, Format, IndexArray, IndexSlice, Indices, Orientation, Pattern, Store, View, Width};
+
+use crate::{for_entries, with_indices};
 
 /// The side of a dense tile, whose lines stay in cache while it is copied.
 const TILE: usize = 32;
@@ -61,14 +63,16 @@ fn transpose_by_counting(store: &Store) -> Result<Store> {
     let (minors, slots) = (view.minors as usize, view.slots);
     // Each task has a counter for each minor, and all of those together stay below the size of the result.
     let tasks = threads::task_count(slots * 4).min(threads::limit().max(2)).min(slots / minors / 2 + 1);
-    let entries = |task| view.lines_in(threads::share(slots, task, tasks));
     let mut cursors = Array::<usize>::scratch(tasks * minors)?;
     let shared_cursors = SharedSlice::new(&mut cursors);
     // SAFETY: in the first and last pass each task has its own counters; between them each minor has one task.
     let own_cursors = |task: usize| unsafe { shared_cursors.part(task * minors..(task + 1) * minors) };
     threads::for_each(tasks, |task| {
         let counts = own_cursors(task);
-        entries(task).for_each(|(_, line)| line.entries().for_each(|(minor, _)| counts[minor as usize] += 1));
+        let Some(indices) = view.indices else { return };
+        with_indices!(indices.part(threads::share(slots, task, tasks)), |indices| {
+            indices.iter().for_each(|&minor| counts[minor as usize] += 1);
+        });
     });
     let offsets = counts_to_cursors(shared_cursors, tasks, minors, slots)?;
 
@@ -77,15 +81,15 @@ fn transpose_by_counting(store: &Store) -> Result<Store> {
     let (shared_indices, shared_values) = (indices.shared(), values.as_deref_mut().map(SharedSlice::new));
     threads::for_each(tasks, |task| {
         let cursors = own_cursors(task);
-        for (major, line) in entries(task) {
-            line.entries().for_each(|(minor, slot)| {
+        for (major, line) in view.lines_in(threads::share(slots, task, tasks)) {
+            for_entries!(line, |minor, slot| {
                 let target = cursors[minor as usize];
                 cursors[minor as usize] += 1;
                 // SAFETY: the counts give each task its own slots in each line of the result.
                 unsafe {
                     shared_indices.set(target, major);
                     if let Some(values) = shared_values {
-                        gather(ty.size(), values.part(bytes_of(target..target + 1, ty)), view.values.bytes, &[slot]);
+                        move_value(values.part(bytes_of(target..target + 1, ty)), view.values.bytes, slot);
                     }
                 }
             });

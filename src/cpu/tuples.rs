@@ -1,9 +1,9 @@
 //! A store's entries as arrays of majors, minors and values.
 
-use super::batch::{Reader, bytes_of, for_each_batch};
+use super::batch::{Reader, bytes_of, for_each_batch, pieces};
 use crate::algebra::Type;
 use crate::base::{Result, SharedSlice, threads};
-use crate::storage::View;
+use crate::storage::{SharedIndices, View};
 
 /// Writes the entries, in order, to whichever arrays are given. Each must have room for all of them.
 pub fn extract(
@@ -24,6 +24,21 @@ pub fn extract(
     let reader = || Reader::new(view.values.ty, values.map(|(_, ty)| ty));
     threads::try_for_each_with(tasks, reader, |reader, task| {
         let mut next = counts[..task].iter().sum();
+        if let Some(indices) = view.indices {
+            // SAFETY: an entry's position is its slot, and the shares of different tasks are disjoint.
+            unsafe {
+                if let Some(out) = majors {
+                    view.lines_in(share(task)).for_each(|(major, line)| out.part(line.start..line.end).fill(major));
+                }
+                minors.inspect(|&out| SharedIndices::Wide(out).copy(next, indices.part(share(task))));
+                for (piece, (out, ty)) in
+                    values.into_iter().flat_map(|out| pieces(share(task)).map(move |piece| (piece, out)))
+                {
+                    out.part(bytes_of(piece.clone(), ty)).copy_from_slice(reader.range(&view.values, piece));
+                }
+            }
+            return Ok(());
+        }
         for_each_batch(view, share(task), &mut |batch| {
             let entries = next..next + batch.len();
             next = entries.end;

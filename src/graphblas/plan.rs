@@ -7,6 +7,8 @@ use crate::storage::{Orientation, Store};
 
 const TRANSPOSE_STEPS: f64 = 8.0;
 const SAXPY_STEPS: f64 = 3.0;
+/// A probe of a marked line is one bit test, and half of them are cut off.
+const PROBE_STEPS: f64 = 0.25;
 const DOT_SETUP_STEPS: f64 = 4.0;
 /// Averages mislead on skewed graphs, so for this many entries or more the lengths of lines are sampled.
 const SAMPLED_FROM: usize = 1 << 14;
@@ -55,7 +57,8 @@ impl Planner<'_> {
             None => candidates,
         };
         let dense = left.store.is_dense() || right.store.is_dense();
-        let per_dot = |left: f64, right: f64| if dense { left.min(right) } else { right.min(8.0 * left) };
+        let per_dot =
+            |left: f64, right: f64| if dense { left.min(right) } else { PROBE_STEPS * right.min(16.0 * left) };
         let sampled = || {
             let (left, right) = (left.ready(orientation)?, right.ready(orientation.flipped())?);
             let length = |store: &Store, major| store.view().map_or(0.0, |view| view.line_at(major).slots() as f64);

@@ -145,6 +145,11 @@ impl IndexArray {
         Ok(array)
     }
 
+    /// The first `len` elements, without room to spare.
+    pub fn fitted(self, len: usize) -> Result<Indices> {
+        Ok(Indices { buffer: Buffer::on_host(self.host.fitted(len * self.width.bytes())?), width: self.width })
+    }
+
     pub fn slice(&self) -> IndexSlice<'_> {
         IndexSlice::of(&self.host, self.width)
     }
@@ -190,7 +195,12 @@ impl SharedIndices<'_> {
             match (self, source) {
                 (Self::Narrow(target), IndexSlice::Narrow(source)) => target.part(own).copy_from_slice(source),
                 (Self::Wide(target), IndexSlice::Wide(source)) => target.part(own).copy_from_slice(source),
-                _ => own.enumerate().for_each(|(from, to)| self.set(to, source.get(from))),
+                (Self::Narrow(target), IndexSlice::Wide(source)) => {
+                    target.part(own).iter_mut().zip(source).for_each(|(to, &from)| *to = from as u32);
+                }
+                (Self::Wide(target), IndexSlice::Narrow(source)) => {
+                    target.part(own).iter_mut().zip(source).for_each(|(to, &from)| *to = from.into());
+                }
             }
         }
     }

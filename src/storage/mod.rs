@@ -4,6 +4,7 @@
 pub mod bell;
 mod buffer;
 mod indices;
+mod line;
 mod orientation;
 mod product;
 pub mod residents;
@@ -12,7 +13,8 @@ mod view;
 
 pub use buffer::Buffer;
 pub use indices::{IndexArray, IndexSlice, Indices, SharedIndices, Width};
+pub use line::{Line, pack_bits};
 pub use orientation::Orientation;
 pub use product::Product;
 pub use store::{Format, Pattern, Store};
-pub use view::{Line, Values, View};
+pub use view::{Values, View};

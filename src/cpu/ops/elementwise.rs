@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 
-use super::extract::count_present;
 pub use super::pairwise::Lone;
 use super::pairwise::{Pairwise, RunKernel};
 use crate::algebra::BinaryOp;
@@ -10,7 +9,8 @@ use crate::base::{Array, Result, SharedSlice, threads};
 use crate::cpu::apply::{Map, apply, map_slots};
 use crate::cpu::assemble::Evaluator;
 use crate::cpu::batch::{ABSENT, BATCH, Batch, bytes_of, pieces, scatter};
-use crate::cpu::merge::{for_each_common, intersection, union};
+use crate::cpu::bits::count_ones;
+use crate::cpu::merge::{intersection, push_common, union};
 use crate::cpu::span::{Cursor, require_walkable, spans};
 use crate::storage::{Orientation, Pattern, Store, View};
 
@@ -31,7 +31,7 @@ pub fn elementwise(op: &BinaryOp, lone: Lone, a: &Store, b: &Store, orientation:
         None if b.is_complete() && !a.is_dense() => on_pattern_of(a, &pairwise, left, right),
         None if a.is_complete() && !b.is_dense() => on_pattern_of(b, &pairwise, left, right),
         None => intersection(left, right, &pairwise.contents(), &|sink, left, right| {
-            for_each_common(left, right, |minor, left, right| sink.push(minor, left, right));
+            push_common(sink, left, right);
         }),
     }
 }
@@ -53,7 +53,7 @@ fn joint_pattern(a: &Store, b: &Store, lone: Lone) -> Result<Store> {
             *held = if intersects { left & right } else { left | right };
         }
     });
-    let nvals = count_present(&present)?;
+    let nvals = count_ones(&present)?;
     Ok(Store::new(a.ty, a.shape(), nvals, Pattern::Bitmap { present: present.into() }, a.values.clone(), a.iso))
 }
 

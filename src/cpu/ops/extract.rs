@@ -8,6 +8,7 @@ use super::picks::{Block, Picks, Stride, covers, shape_of};
 use crate::base::{Array, Result, SharedSlice, reserve, threads};
 use crate::cpu::assemble::{Contents, Sink, assemble};
 use crate::cpu::batch::{ABSENT, move_values};
+use crate::cpu::bits::count_ones;
 use crate::cpu::span::require_walkable;
 use crate::storage::{Buffer, Line, Pattern, Store, View};
 use crate::{ensure, with_indices};
@@ -40,20 +41,10 @@ fn from_dense(store: &Store, block: Block) -> Result<Store> {
     let gathered = |source, size| gather_block(source, size, view.minors, block);
     let values = if store.iso { store.values.clone() } else { gathered(view.values.bytes, store.ty.size())?.into() };
     let (nvals, pattern) = match view.present.map(|present| gathered(present, 1)).transpose()? {
-        Some(present) => (count_present(&present)?, Pattern::Bitmap { present: Buffer::from(present) }),
+        Some(present) => (count_ones(&present)?, Pattern::Bitmap { present: Buffer::from(present) }),
         None => (places, Pattern::Full),
     };
     Ok(Store::new(store.ty, shape, nvals, pattern, values, store.iso))
-}
-
-pub fn count_present(present: &[u8]) -> Result<u64> {
-    let tasks = threads::task_count(present.len() / 16);
-    let count = |task| {
-        // Sums that fit in a byte vectorise well.
-        let runs = present[threads::share(present.len(), task, tasks)].chunks(128);
-        Ok(runs.map(|run| u64::from(run.iter().fold(0, |sum: u8, held| sum.wrapping_add(*held)))).sum::<u64>())
-    };
-    Ok(threads::try_map(tasks, count)?.into_iter().sum())
 }
 
 /// A block of a dense array whose lines hold `length` elements of `size` bytes.

@@ -80,19 +80,14 @@ impl Sums for Batched<'_> {
     }
 
     #[inline(always)]
-    fn start(&mut self, cell: usize, term: Term) {
-        self.enqueue(cell, true, term);
-    }
-
-    #[inline(always)]
-    fn add(&mut self, cell: usize, term: Term) {
-        self.enqueue(cell, false, term);
+    fn put(&mut self, cell: usize, starts: bool, term: Term) {
+        self.enqueue(cell, starts, term);
     }
 
     #[inline(always)]
     fn dot(&mut self, cell: usize, mut terms: impl Iterator<Item = Term>) -> bool {
         let Some(first) = terms.next() else { return false };
-        self.start(cell, first);
+        self.put(cell, true, first);
         let monoid = &self.problem.product.semiring.add;
         if monoid.op.opcode() != BinaryOpcode::Any {
             let sum = bytes_of(cell..cell + 1, monoid.ty());

@@ -11,7 +11,7 @@ use crate::cpu::bits::Bits;
 use crate::cpu::merge::common;
 use crate::cpu::span::require_walkable;
 use crate::storage::{Line, Store};
-use crate::{note, with_indices};
+use crate::{for_entries, note, with_indices};
 
 /// A line this many times longer than its partner is searched, not scanned.
 const SKEW: usize = 16;
@@ -49,15 +49,17 @@ fn by_rows<'a>(problem: &Problem, new_dots: &(dyn Fn() -> Result<Box<dyn Dots + 
     let markable = !left.is_dense() && !right.is_dense() && left.minors <= work as u64;
     let new_worker = || {
         let marks = markable.then(|| Marks::new(left.minors as usize)).transpose()?;
-        Ok(Worker { problem, dots: new_dots()?, marks })
+        Ok(Worker { problem, dots: new_dots()?, marks, js: [0; GROUP], rights: [Line::EMPTY; GROUP] })
     };
     let parts = threads::try_map_with(tasks, new_worker, |worker, task| {
         let (mut part, own) = (Part::new(right.majors), threads::share(candidates, task, tasks));
         match &listed {
-            Some(mask) => mask.view.lines_in(own).try_for_each(|(i, mask_line)| {
-                let allowed = mask_line.entries().filter(|&(_, slot)| mask.is_true(slot));
-                worker.row(i, mask_line.slots(), allowed.map(|(j, _)| (j, right.line_at(j))), &mut part)
-            })?,
+            Some(mask) => {
+                for (i, mask_line) in mask.view.lines_in(own) {
+                    let allowed = mask_line.entries().filter(|&(_, slot)| mask.is_true(slot));
+                    worker.row(i, mask_line.slots(), allowed.map(|(j, _)| (j, right.line_at(j))), &mut part)?;
+                }
+            }
             None => worker.pairs(own, &mut part)?,
         }
         Ok(part)
@@ -81,6 +83,8 @@ struct Worker<'a> {
     problem: &'a Problem<'a>,
     dots: Box<dyn Dots + 'a>,
     marks: Option<Marks>,
+    js: [u64; GROUP],
+    rights: [Line<'a>; GROUP],
 }
 
 impl<'a> Worker<'a> {
@@ -106,7 +110,7 @@ impl<'a> Worker<'a> {
         &mut self,
         i: u64,
         most: usize,
-        partners: impl Iterator<Item = (u64, Line<'a>)>,
+        mut partners: impl Iterator<Item = (u64, Line<'a>)>,
         part: &mut Part,
     ) -> Result<()> {
         let (left, size) = (self.problem.left.line_at(i), self.problem.sum_size());
@@ -115,19 +119,24 @@ impl<'a> Worker<'a> {
         }
         let mut marks = self.marks.as_mut().filter(|_| left.slots() / ENTRIES_PER_DOT <= most);
         if let Some(marks) = &mut marks {
-            left.entries().for_each(|(k, _)| marks.bits.insert(k as usize));
+            for_entries!(left, |k, _| marks.bits.insert(k as usize));
             if self.problem.reads_left() {
-                left.entries().for_each(|(k, slot)| marks.slots[k as usize] = slot);
+                for_entries!(left, |k, slot| marks.slots[k as usize] = slot);
             }
         }
         let row = Row { i, left, marks: marks.as_deref() };
-        let (mut js, mut rights) = ([0; GROUP], [Line::EMPTY; GROUP]);
-        let mut partners = partners.filter(|(_, right)| right.slots() > 0);
+        let (js, rights) = (&mut self.js, &mut self.rights);
         loop {
-            let group = js.iter_mut().zip(&mut rights).zip(partners.by_ref().take(GROUP));
-            let len = group.map(|((j, right), partner)| (*j, *right) = partner).count();
-            for minors in rights[..len].iter().filter_map(Line::sparse_minors) {
-                with_indices!(minors, |minors| prefetch(minors, 0));
+            let mut len = 0;
+            for (j, right) in partners.by_ref() {
+                if let Some(minors) = right.sparse_minors() {
+                    with_indices!(minors, |minors| prefetch(minors, 0));
+                }
+                (js[len], rights[len]) = (j, right);
+                len += usize::from(right.slots() > 0);
+                if len == GROUP {
+                    break;
+                }
             }
             let (found, sums) = self.dots.dots(&row, &mut js[..len], &rights[..len]);
             part.extend(i, &js[..found], &sums[..found * size])?;
@@ -136,7 +145,7 @@ impl<'a> Worker<'a> {
             }
         }
         if let Some(marks) = marks {
-            left.entries().for_each(|(k, _)| marks.bits.clear_around(k as usize));
+            for_entries!(left, |k, _| marks.bits.clear_around(k as usize));
         }
         Ok(())
     }
@@ -148,14 +157,17 @@ impl<S: Sums> Dots for S {
         for (at, &right) in rights.iter().enumerate() {
             let j = js[at];
             let term = move |(k, left, right)| Term { i, k, j, left, right };
-            let is_found = match marks.filter(|_| right.slots() / SKEW <= left.slots()) {
-                Some(Marks { bits, slots }) => {
-                    let right = if right.slots() > SKEW { right.clip(0..extent) } else { right };
-                    let hits = right.entries().filter(|&(k, _)| bits.contains(k as usize));
-                    // No bounds check, so that a semiring that reads no value loses the load and the branch.
-                    let left_slot = |k: u64| slots.get(k as usize).copied().unwrap_or_default();
-                    self.dot(found, hits.map(|(k, slot)| term((k, left_slot(k), slot))))
-                }
+            let is_found = match marks.filter(|_| right.slots() / SKEW <= left.slots()).zip(right.sparse_minors()) {
+                Some((Marks { bits, slots }, minors)) => with_indices!(minors, |minors| {
+                    let len = if minors.len() > SKEW { right.slot_from(extent) - right.start } else { minors.len() };
+                    // No bounds check, so that a semiring that reads no value loses the load.
+                    let left_slot = |k: usize| slots.get(k).copied().unwrap_or_default();
+                    let probes = minors[..len]
+                        .iter()
+                        .zip(right.start..)
+                        .map(|(&k, slot)| (bits.contains(k as usize), term((k.into(), left_slot(k as usize), slot))));
+                    self.dot_where(found, probes)
+                }),
                 None => self.dot(found, common(left, right).map(term)),
             };
             js[found] = j;

@@ -5,19 +5,19 @@ use std::ops::Range;
 use super::Problem;
 use super::row_set::RowSet;
 use super::saxpy::{Workload, terms_of};
-use super::sums::{NewSums, Sums, Term};
+use super::sums::{NewSums, PatternOnly, Sums, Term};
 use crate::base::{Array, Result, SharedSlice, threads};
-use crate::cpu::batch::{BATCH, gather};
+use crate::cpu::batch::gather;
 use crate::cpu::bits::Bits;
 use crate::cpu::convert::list_occupied_lines;
 use crate::cpu::mask::Mask;
 use crate::note;
-use crate::storage::{IndexArray, Line, Pattern, SharedIndices, Store, Width};
+use crate::storage::{IndexArray, IndexSlice, Line, Pattern, SharedIndices, Store, Width};
 
 /// A mask's line is copied into bits while it has at most this many entries a term.
 const MASK_ENTRIES_PER_TERM: usize = 4;
 /// Up to this many terms, counting costs more than making room for one entry a term.
-const UNCOUNTED_TERMS: usize = 1 << 12;
+const UNCOUNTED_TERMS: usize = 1 << 15;
 
 pub fn multiply<S: Sums>(problem: &Problem, new_sums: NewSums<S>) -> Result<Store> {
     by_rows(problem, &|| Ok(Box::new(new_sums(0)?)))
@@ -32,7 +32,7 @@ trait Rows {
 impl<S: Sums> Rows for S {
     fn sum(&mut self, row: &Row, set: &mut RowSet, cells: usize) -> Result<&[u8]> {
         self.grow(cells)?;
-        row.for_each_term(set, |cell, is_new, term| if is_new { self.start(cell, term) } else { self.add(cell, term) });
+        row.for_each_term(set, self);
         Ok(self.cells())
     }
 }
@@ -54,30 +54,44 @@ enum Gate<'a> {
 }
 
 impl Row<'_> {
-    /// Calls `visit(cell, is new, term)` for each allowed term.
+    /// Enters each allowed term in `set` and in `sums`.
     #[inline(always)]
-    fn for_each_term(&self, set: &mut RowSet, mut visit: impl FnMut(usize, bool, Term)) {
-        let allows = |j: u64| match self.gate {
-            Gate::Open => true,
-            Gate::Bits(bits, complement) => bits.contains(j as usize) != complement,
-            Gate::Line(mask, line) => mask.allows(line.find(j)),
-        };
+    fn for_each_term(&self, set: &mut RowSet, sums: &mut impl Sums) {
         for (k, left) in self.left.entries() {
-            let (entries, term) =
-                (self.problem.right.line_at(k).entries(), |j, right| Term { i: self.i, k, j, left, right });
-            match set {
-                RowSet::Direct(bits) => entries.for_each(|(j, right)| {
-                    if allows(j) {
-                        visit(j as usize, bits.insert(j as usize), term(j, right));
+            let line = self.problem.right.line_at(k);
+            let term = |j, right| Term { i: self.i, k, j, left, right };
+            // The common cases get loops of their own.
+            match (&mut *set, self.gate, line.sparse_minors()) {
+                (RowSet::Direct(bits), Gate::Open, Some(IndexSlice::Narrow(minors))) => {
+                    for (&j, right) in minors.iter().zip(line.start..) {
+                        sums.put(j as usize, bits.insert(j as usize), term(j.into(), right));
                     }
-                }),
-                RowSet::Hashed(set) => {
-                    for (j, right) in entries.filter(|&(j, _)| allows(j)) {
+                }
+                (RowSet::Direct(bits), Gate::Bits(mask, complement), Some(IndexSlice::Narrow(minors))) => {
+                    for (&j, right) in minors.iter().zip(line.start..) {
+                        if mask.contains(j as usize) != complement {
+                            sums.put(j as usize, bits.insert(j as usize), term(j.into(), right));
+                        }
+                    }
+                }
+                (set, gate, _) => {
+                    for (j, right) in line.entries().filter(|&(j, _)| gate.allows(j)) {
                         let (cell, is_new) = set.insert(j);
-                        visit(cell, is_new, term(j, right));
+                        sums.put(cell, is_new, term(j, right));
                     }
                 }
             }
+        }
+    }
+}
+
+impl Gate<'_> {
+    #[inline]
+    fn allows(&self, j: u64) -> bool {
+        match *self {
+            Self::Open => true,
+            Self::Bits(bits, complement) => bits.contains(j as usize) != complement,
+            Self::Line(mask, line) => mask.allows_in(&line, j),
         }
     }
 }
@@ -101,7 +115,12 @@ impl<'a> Worker<'a> {
         let (problem, i, left) = (self.problem, self.problem.left.major(line), self.problem.left.line(line));
         let mask = problem.mask.as_ref().map(|mask| (mask, mask.view.line_at(i)));
         let allowed = mask.filter(|(mask, _)| !mask.complement).map_or(usize::MAX, |(_, line)| line.slots());
-        let terms = if allowed == 0 { 0 } else { terms_of(problem, left) };
+        // A direct set without a mask has no use for the number of terms.
+        let terms = match (allowed, &self.set) {
+            (0, _) => 0,
+            (_, RowSet::Direct(_)) if mask.is_none() => left.slots(),
+            _ => terms_of(problem, left),
+        };
         if terms == 0 {
             return Ok(0);
         }
@@ -133,7 +152,7 @@ fn by_rows<'a>(problem: &Problem, new_rows: &(dyn Fn() -> Result<Box<dyn Rows + 
     let new_worker = || Worker::new(problem, terms / tasks.min(threads::limit()));
     let count = |worker: &mut Worker, task| {
         let count_row = |row: &Row, set: &mut RowSet, _| {
-            row.for_each_term(set, |_, _, _| {});
+            row.for_each_term(set, &mut PatternOnly);
             Ok(set.count_and_clear())
         };
         lines_of(task).map(|line| worker.with_row(line, count_row)).sum()
@@ -166,7 +185,8 @@ fn by_rows<'a>(problem: &Problem, new_rows: &(dyn Fn() -> Result<Box<dyn Rows + 
         },
     )?;
 
-    let (nvals, offsets, indices) = (offsets.slice().get(left.lines) as usize, offsets.into(), indices.into());
+    let nvals = offsets.slice().get(left.lines) as usize;
+    let (offsets, indices, sums) = (offsets.into(), indices.fitted(nvals)?, sums.fitted(nvals * size)?);
     let Some(majors) = left.list else {
         return problem.result(shape, nvals, Pattern::Sparse { offsets, indices }, sums);
     };
@@ -188,26 +208,16 @@ struct Output<'a> {
 impl Output<'_> {
     /// Moves a row out of `set` and `cells` to the slots from `first` on, and gives its length.
     fn write(&self, first: usize, cells: &[u8], set: &mut RowSet) -> usize {
-        let (mut waiting, mut next) = ([0; BATCH], first);
-        let copy_sums = |waiting: &[usize], end: usize| {
+        let mut next = first;
+        set.drain(|minors, their_cells| {
+            let own = next * self.size..(next + minors.len()) * self.size;
             // SAFETY: the counts give each task its own slots.
-            gather(
-                self.size,
-                unsafe { self.sums.part((end - waiting.len()) * self.size..end * self.size) },
-                cells,
-                waiting,
-            );
-        };
-        set.drain(|minor, cell| {
-            // SAFETY: as above.
-            unsafe { self.indices.set(next, minor) };
-            waiting[(next - first) % BATCH] = cell;
-            next += 1;
-            if (next - first) % BATCH == 0 {
-                copy_sums(&waiting, next);
+            unsafe {
+                self.indices.copy(next, IndexSlice::Wide(minors));
+                gather(self.size, self.sums.part(own), cells, their_cells);
             }
+            next += minors.len();
         });
-        copy_sums(&waiting[..(next - first) % BATCH], next);
         next - first
     }
 }

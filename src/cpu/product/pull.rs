@@ -92,7 +92,7 @@ impl<S: Sums> Block for Worker<'_, S> {
                     right,
                 });
                 *found = u8::from(match self.present {
-                    Some(present) => self.sums.dot(cell, terms.filter(|term| present.contains(term.left))),
+                    Some(present) => self.sums.dot_where(cell, terms.map(|term| (present.contains(term.left), term))),
                     None => self.sums.dot(
                         cell,
                         terms.inspect(|term| {

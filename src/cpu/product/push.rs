@@ -11,8 +11,9 @@ use crate::base::{Array, Result, prefetch, reserve, threads};
 use crate::cpu::batch::{BATCH, move_values, pieces};
 use crate::cpu::bits::SparseBits;
 use crate::cpu::build::{Duplicates, Tuples, build};
+use crate::cpu::mask::Mask;
 use crate::storage::{IndexSlice, Line, Orientation, Store, Values};
-use crate::{note, with_indices};
+use crate::{for_entries, note, with_indices};
 
 /// Terms a run holds: few enough to be sorted into buckets in cache.
 const RUN: usize = 1 << 14;
@@ -45,18 +46,10 @@ impl<S: Sums> Expand for S {
             let mut right = problem.right.line_at(k);
             while right.slots() > 0 {
                 let (piece, first) = (right.split_off_front(BATCH - len), len);
-                // Every term is written and only allowed ones are kept, which takes no branch.
-                let mut offer = |j, slot, is_allowed: bool| {
-                    (minors[len], slots[len]) = (j, slot);
-                    len += usize::from(is_allowed);
-                };
-                match mask {
-                    Some((mask, line)) => {
-                        piece.entries().for_each(|(j, slot)| offer(j, slot, mask.allows_in(&line, j)))
-                    }
-                    None => piece.entries().for_each(|(j, slot)| offer(j, slot, true)),
+                len = keep_allowed(piece, mask, &mut minors, &mut slots, len);
+                for at in first..len {
+                    self.put(at, true, Term { i, k, j: minors[at], left: slot, right: slots[at] });
                 }
-                (first..len).for_each(|at| self.start(at, Term { i, k, j: minors[at], left: slot, right: slots[at] }));
                 if len > BATCH - BATCH / 8 {
                     take(&minors[..len], &self.cells()[..len * problem.sum_size()])?;
                     len = 0;
@@ -65,6 +58,23 @@ impl<S: Sums> Expand for S {
         }
         take(&minors[..len], &self.cells()[..len * problem.sum_size()])
     }
+}
+
+/// Appends the allowed entries of `piece` to the `len` in `minors` and `slots`, and gives their new number.
+#[inline]
+fn keep_allowed(
+    piece: Line,
+    mask: Option<(&Mask, Line)>,
+    minors: &mut [u64; BATCH],
+    slots: &mut [usize; BATCH],
+    mut len: usize,
+) -> usize {
+    // Every entry is written and only allowed ones are kept, which takes no branch.
+    for_entries!(piece, |j, slot| {
+        (minors[len], slots[len]) = (j, slot);
+        len += usize::from(mask.as_ref().is_none_or(|(mask, line)| mask.allows_in(line, j)));
+    });
+    len
 }
 
 #[inline(always)]

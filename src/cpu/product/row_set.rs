@@ -1,7 +1,7 @@
 //! The set of minors in the row being formed, which gives each a cell and lists them in order.
 
 use crate::base::{Array, Result, reserve};
-use crate::cpu::bits::SparseBits;
+use crate::cpu::bits::{SparseBits, ones};
 
 /// With a bit for every minor when that is affordable, else hashed.
 pub enum RowSet {
@@ -44,6 +44,15 @@ impl RowSet {
         }
     }
 
+    /// The minor's cell, and whether it is new.
+    #[inline]
+    pub fn insert(&mut self, minor: u64) -> (usize, bool) {
+        match self {
+            Self::Direct(bits) => (minor as usize, bits.insert(minor as usize)),
+            Self::Hashed(set) => set.insert(minor),
+        }
+    }
+
     /// Empties the set, and gives the number of its members.
     pub fn count_and_clear(&mut self) -> usize {
         match self {
@@ -52,14 +61,25 @@ impl RowSet {
         }
     }
 
-    /// Empties the set, calling `visit(minor, cell)` for each member in order.
-    #[inline(always)]
-    pub fn drain(&mut self, mut visit: impl FnMut(u64, usize)) {
+    /// Empties the set, passing `take` its minors in order, a batch at a time, with their cells.
+    pub fn drain(&mut self, mut take: impl FnMut(&[u64], &[usize])) {
         match self {
-            Self::Direct(bits) => bits.drain(|minor| visit(minor as u64, minor)),
+            Self::Direct(bits) => {
+                let (mut minors, mut len) = ([0u64; 2 * u64::BITS as usize], 0);
+                bits.drain_words(|first, word| {
+                    for minor in ones(word, first) {
+                        minors[len] = minor as u64;
+                        len += 1;
+                    }
+                    if len > u64::BITS as usize {
+                        take(&minors[..len], bytemuck::cast_slice(&minors[..std::mem::take(&mut len)]));
+                    }
+                });
+                take(&minors[..len], bytemuck::cast_slice(&minors[..len]));
+            }
             Self::Hashed(set) => {
                 set.members.sort_unstable_by_key(|member| member.0);
-                set.members.iter().for_each(|&(minor, cell)| visit(minor, cell));
+                set.members.iter().for_each(|&(minor, cell)| take(&[minor], &[cell]));
                 self.count_and_clear();
             }
         }
@@ -67,9 +87,8 @@ impl RowSet {
 }
 
 impl HashSet {
-    /// The minor's cell, and whether it is new.
-    #[inline(always)]
-    pub fn insert(&mut self, minor: u64) -> (usize, bool) {
+    #[inline]
+    fn insert(&mut self, minor: u64) -> (usize, bool) {
         let mut cell = (minor.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> self.shift) as usize;
         while self.keys[cell] != 0 {
             if self.keys[cell] == minor + 1 {

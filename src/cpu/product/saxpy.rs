@@ -6,6 +6,7 @@ use super::sums::{NewSums, Sums};
 use super::{Problem, gustavson, push};
 use crate::base::{Result, threads};
 use crate::cpu::span::require_walkable;
+use crate::for_entries;
 use crate::storage::{Line, Store};
 
 /// The grain at which work is measured and shared out.
@@ -24,7 +25,9 @@ pub fn multiply<S: Sums>(problem: &Problem, new_sums: NewSums<S>) -> Result<Stor
 
 /// The number of terms that part of a line of the left operand gives.
 pub fn terms_of(problem: &Problem, line: Line) -> usize {
-    line.entries().fold(0, |sum: usize, (k, _)| sum.saturating_add(problem.right.line_at(k).slots()))
+    let mut terms = 0usize;
+    for_entries!(line, |k, _| terms = terms.saturating_add(problem.right.line_at(k).slots()));
+    terms
 }
 
 /// How the terms are spread over a range of the left operand's slots.

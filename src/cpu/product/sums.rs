@@ -25,12 +25,17 @@ pub trait Sums {
     /// Makes at least this many cells, and may forget what the old ones held.
     fn grow(&mut self, cells: usize) -> Result<()>;
 
-    fn start(&mut self, cell: usize, term: Term);
-
-    fn add(&mut self, cell: usize, term: Term);
+    /// Starts a cell with the term, or adds the term to it.
+    fn put(&mut self, cell: usize, starts: bool, term: Term);
 
     /// Starts a sum of all of `terms`, or of enough to reach a terminal value. False if there are none.
     fn dot(&mut self, cell: usize, terms: impl Iterator<Item = Term>) -> bool;
+
+    /// As [`Self::dot`], for the terms that come with true.
+    #[inline(always)]
+    fn dot_where(&mut self, cell: usize, terms: impl Iterator<Item = (bool, Term)>) -> bool {
+        self.dot(cell, terms.filter_map(|(counts, term)| counts.then_some(term)))
+    }
 
     /// The cells' bytes, with any deferred work done.
     fn cells(&mut self) -> &[u8];
@@ -40,16 +45,15 @@ pub trait Sums {
 pub type NewSums<'a, S> = &'a (dyn Fn(usize) -> Result<S> + Sync);
 
 /// For an iso result, whose values need no work.
-struct PatternOnly;
+pub struct PatternOnly;
 
 impl Sums for PatternOnly {
     fn grow(&mut self, _: usize) -> Result<()> {
         Ok(())
     }
 
-    fn start(&mut self, _: usize, _: Term) {}
-
-    fn add(&mut self, _: usize, _: Term) {}
+    #[inline(always)]
+    fn put(&mut self, _: usize, _: bool, _: Term) {}
 
     #[inline(always)]
     fn dot(&mut self, _: usize, mut terms: impl Iterator<Item = Term>) -> bool {
@@ -61,14 +65,16 @@ impl Sums for PatternOnly {
     }
 }
 
-/// Sums under the monoid `Add` of what `multiply` gives, all inlined.
-struct Fused<T, Add, Multiply> {
+/// Sums under the monoid `Add` of what `multiply` gives, all inlined. With `COUNTS`, a sum is the number of its terms.
+struct Fused<T, Add, Multiply, const COUNTS: bool> {
     cells: Array<T>,
     multiply: Multiply,
     add: PhantomData<Add>,
 }
 
-impl<T: Element, Add: Reduction<T>, Multiply: Fn(Term) -> T + Copy> Sums for Fused<T, Add, Multiply> {
+impl<T: Element, Add: Reduction<T>, Multiply: Fn(Term) -> T + Copy, const COUNTS: bool> Sums
+    for Fused<T, Add, Multiply, COUNTS>
+{
     fn grow(&mut self, cells: usize) -> Result<()> {
         if cells > self.cells.len() {
             self.cells = Array::workspace(cells)?;
@@ -77,13 +83,9 @@ impl<T: Element, Add: Reduction<T>, Multiply: Fn(Term) -> T + Copy> Sums for Fus
     }
 
     #[inline(always)]
-    fn start(&mut self, cell: usize, term: Term) {
-        self.cells[cell] = (self.multiply)(term);
-    }
-
-    #[inline(always)]
-    fn add(&mut self, cell: usize, term: Term) {
-        self.cells[cell] = Add::apply(self.cells[cell], (self.multiply)(term));
+    fn put(&mut self, cell: usize, starts: bool, term: Term) {
+        let (product, sum) = ((self.multiply)(term), &mut self.cells[cell]);
+        *sum = std::hint::select_unpredictable(starts, product, Add::apply(*sum, product));
     }
 
     #[inline(always)]
@@ -93,7 +95,11 @@ impl<T: Element, Add: Reduction<T>, Multiply: Fn(Term) -> T + Copy> Sums for Fus
         match Add::TERMINAL {
             // ANY ignores the sum so far, and so its first operand is as good as its last.
             _ if !Add::READS_X => {}
-            None => sum = products.fold(sum, Add::apply),
+            None => {
+                for product in products {
+                    sum = Add::apply(sum, product);
+                }
+            }
             Some(terminal) => {
                 while let Some(product) = (sum != terminal).then(|| products.next()).flatten() {
                     sum = Add::apply(sum, product);
@@ -102,6 +108,16 @@ impl<T: Element, Add: Reduction<T>, Multiply: Fn(Term) -> T + Copy> Sums for Fus
         }
         self.cells[cell] = sum;
         true
+    }
+
+    #[inline(always)]
+    fn dot_where(&mut self, cell: usize, terms: impl Iterator<Item = (bool, Term)>) -> bool {
+        if !COUNTS {
+            return self.dot(cell, terms.filter_map(|(counts, term)| counts.then_some(term)));
+        }
+        let count = terms.fold(0, |count, (counts, _)| count + u64::from(counts));
+        self.cells[cell] = T::from_unsigned(count);
+        count > 0
     }
 
     fn cells(&mut self) -> &[u8] {
@@ -141,15 +157,18 @@ impl Job<'_> {
         }
     }
 
-    fn fused<T: Element, Add: Reduction<T>>(self, multiply: impl Fn(Term) -> T + Copy + Sync) -> Result<Store> {
+    fn fused<T: Element, Add: Reduction<T>, const COUNTS: bool>(
+        self,
+        multiply: impl Fn(Term) -> T + Copy + Sync,
+    ) -> Result<Store> {
         note!("loop=fused");
-        self.run(|cells| Ok(Fused::<T, Add, _> { cells: Array::workspace(cells)?, multiply, add: PhantomData }))
+        self.run(|cells| Ok(Fused::<T, Add, _, COUNTS> { cells: Array::workspace(cells)?, multiply, add: PhantomData }))
     }
 
     /// For a commutative multiplier, to which it is no matter whether the product is flipped.
     fn both_sides<T: Element, Add: Reduction<T>, Multiply: Binary<T>>(self) -> Option<Result<Store>> {
         let (left, right) = (Factors::<T>::of(&self.0.left.values)?, Factors::<T>::of(&self.0.right.values)?);
-        Some(self.fused::<T, Add>(move |term| Multiply::apply(left.at(term.left), right.at(term.right))))
+        Some(self.fused::<T, Add, false>(move |term| Multiply::apply(left.at(term.left), right.at(term.right))))
     }
 
     /// For FIRST and SECOND.
@@ -157,19 +176,19 @@ impl Job<'_> {
         let Problem { left, right, product, .. } = self.0;
         let reads_left = (product.semiring.multiply.opcode() == Op::First) != product.flipped;
         let factors = Factors::<T>::of(if reads_left { &left.values } else { &right.values })?;
-        Some(self.fused::<T, Add>(move |term| factors.at(if reads_left { term.left } else { term.right })))
+        Some(self.fused::<T, Add, false>(move |term| factors.at(if reads_left { term.left } else { term.right })))
     }
 
     fn count<T: Element>(self) -> Option<Result<Store>>
     where
         ops::Plus: Reduction<T>,
     {
-        Some(self.fused::<T, ops::Plus>(|_| T::ONE))
+        Some(self.fused::<T, ops::Plus, true>(|_| T::ONE))
     }
 
     /// For FIRSTJ and SECONDI, which both give `k`.
     fn inner_index<T: Element, Add: Reduction<T>>(self) -> Option<Result<Store>> {
-        Some(self.fused::<T, Add>(|term| T::from_unsigned(term.k)))
+        Some(self.fused::<T, Add, false>(|term| T::from_unsigned(term.k)))
     }
 
     /// Each fused loop costs build time and size, so they are kept to what graph algorithms spend their time in.
