@@ -3,6 +3,7 @@
 # ctest     the tests under tests_c/ only; CTEST_ARGS='-R mxm' picks some
 # bench     time Lacuna beside its peers; BENCH=name picks one
 # gpu-kit   pack tests and benchmarks for a GPU machine with no Rust and no network
+# drop-in   link libgraphblas.so.10, .so.9 and librocsparse.so.1 under build/PROFILE/drop-in/
 # headers   generate include/ again
 # coverage  generate docs/graphblas-coverage.md again
 # lint      formatting, clippy, feature subsets, ruff and mypy
@@ -26,6 +27,8 @@ WARNINGS := -Wall -Wextra -Werror
 
 library:
 	cargo build --profile $(patsubst debug,dev,$(PROFILE))
+
+-include drop-in.mk
 
 demo: library
 	@mkdir -p $(BUILD)

@@ -68,7 +68,7 @@ Draw::Draw(uint64_t seed, Wishes wishes) : random_(random_from_seed(seed)), wish
 }
 
 void Draw::allow_spread() {
-    const uint64_t spreads[] = {(1 << 24) + 3, uint64_t(1) << 33, (GrB_INDEX_MAX + 1) / largest_};
+    const uint64_t spreads[] = {(1 << 29) + 3, uint64_t(1) << 33, (GrB_INDEX_MAX + 1) / largest_};
     if (wishes_.layouts.empty() && chance(0.08)) {
         spread_ = RANDOM_PICK(&random_, spreads);
     }
