@@ -40,30 +40,28 @@ pub enum ErrorKind {
     Internal,
 }
 
+/// One pointer wide, so that a `Result` comes back in registers.
 #[derive(Clone, Debug)]
-pub struct Error {
-    kind: ErrorKind,
-    message: Box<str>,
-}
+pub struct Error(Box<(ErrorKind, Box<str>)>);
 
 impl Error {
     #[cold]
     pub fn new(kind: ErrorKind, message: impl Into<Box<str>>) -> Self {
-        Self { kind, message: message.into() }
+        Self(Box::new((kind, message.into())))
     }
 
     pub fn kind(&self) -> ErrorKind {
-        self.kind
+        self.0.0
     }
 
     pub fn to_c_string(&self) -> CString {
-        CString::new(self.message.replace('\0', " ")).unwrap_or_default()
+        CString::new(self.0.1.replace('\0', " ")).unwrap_or_default()
     }
 }
 
 impl fmt::Display for Error {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(&self.message)
+        formatter.write_str(&self.0.1)
     }
 }
 

@@ -1,14 +1,15 @@
 //! Run-time compilation, through the disk cache. It needs the vendor's compiler library, but no GPU.
 
+use std::cell::Cell;
 use std::ffi::{CStr, CString};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::disk_cache::DiskCache;
 use super::{Program, Properties, Vendor};
 use crate::base::{Error, Result};
-use crate::{error, note};
+use crate::{ensure, error, note};
 
 pub(super) trait Compiler: Sync {
     /// Differs between releases that may produce different code.
@@ -36,6 +37,18 @@ pub(super) fn of(vendor: Vendor) -> Result<&'static dyn Compiler> {
     }
 }
 
+thread_local! {
+    /// Whether this thread may compile, and the time that it has spent compiling.
+    static METER: Cell<(bool, Duration)> = const { Cell::new((true, Duration::ZERO)) };
+}
+
+/// Runs `work`, and gives the time it spent compiling. Unless that is allowed, only cached programs load.
+pub fn metering_compilation<T>(is_allowed: bool, work: impl FnOnce() -> T) -> (T, Duration) {
+    let outer = METER.replace((is_allowed, Duration::ZERO));
+    let outcome = work();
+    (outcome, METER.replace(outer).1)
+}
+
 /// The image of `program` for `target`: from the disk cache, or else compiled and put there.
 pub fn compile(program: &Program, target: &Properties) -> Result<Vec<u8>> {
     let compiler = of(target.vendor)?;
@@ -48,12 +61,15 @@ pub fn compile(program: &Program, target: &Properties) -> Result<Vec<u8>> {
         return Ok(image);
     }
 
+    let (is_allowed, spent) = METER.get();
+    ensure!(is_allowed, NotImplemented, "{} is not worth compiling yet", program.name);
     let started = Instant::now();
     let c_string = |text| CString::new(text).map_err(|_| error!(Compile, "the source holds a NUL"));
     let options = options.into_iter().map(c_string).collect::<Result<Vec<_>>>()?;
     let image = compiler.compile(&c_string(text)?, &options).map_err(|log| {
         Error::new(log.kind(), format!("{} does not compile for {}: {log}", program.name, target.arch))
     })?;
+    METER.set((is_allowed, spent + started.elapsed()));
     note!("compiled={}({:.0}ms)", program.name, started.elapsed().as_secs_f64() * 1e3);
     if let Some(Err(reason)) = cache.map(|cache| cache.write(key, &image)) {
         note!("not_cached={:?}", reason.to_string());

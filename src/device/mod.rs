@@ -20,7 +20,7 @@ mod staging;
 mod stream;
 mod tally;
 
-pub use compiler::compile;
+pub use compiler::{compile, metering_compilation};
 pub use event::Event;
 pub use gpu::Gpu;
 pub use memory::{DeviceBuffer, DevicePtr};

@@ -29,6 +29,15 @@ impl State {
         if self.pending.is_empty() { Ok(store.nvals) } else { self.pending.nvals(&store.view()?) }
     }
 
+    /// The bytes of an entry of finished contents on the host: the quick way for a loop of reads. `None` if
+    /// [`Self::element`] is needed.
+    #[inline(always)]
+    pub fn peek(&self, row: u64, col: u64) -> Option<Option<&[u8]>> {
+        let (store, (major, minor)) = (&self.contents.store, self.orientation().order((row, col)));
+        let is_plain = self.pending.is_empty() && major < store.majors && minor < store.minors && store.is_on_host();
+        if is_plain { store.entry(major, minor).ok() } else { None }
+    }
+
     pub fn element(&mut self, row: u64, col: u64) -> Result<Option<Value>> {
         let (major, minor) = self.place(row, col)?;
         self.settle_if_cheap()?;
@@ -188,8 +197,7 @@ impl State {
 }
 
 fn entry_on_host(store: &Store, (major, minor): (u64, u64)) -> Result<Option<Value>> {
-    let view = store.view()?;
-    Ok(view.find(major, minor).map(|slot| view.values.value(slot)))
+    Ok(store.entry(major, minor)?.map(|bytes| Value::from_bytes(store.ty, bytes)))
 }
 
 fn write(store: &mut Store, slot: usize, value: &Value) -> Result<()> {

@@ -88,7 +88,7 @@ impl<'a> Entrywise<'a> {
         if is_constant && !is_positional && self.mask.is_none() && self.old.is_none() {
             return 0.0;
         }
-        let slots = |store: &Store| store.slots() as f64;
+        let slots = |store: &Store| store.host_slots() as f64;
         let steps = match (self.formula, right) {
             (Formula::Pair(_, Lone::Dropped), Some(right)) => 2.0 * slots(left).min(slots(right)),
             _ => slots(left) + right.map_or(0.0, slots),

@@ -26,6 +26,7 @@ pub unsafe fn init(blocking: bool, allocator: Allocator) -> Result<()> {
     *layout::GLOBAL_HINTS.write() = None;
     arena::reset();
     context::reset();
+    super::placement::open_account();
     BLOCKING.store(blocking, Ordering::Relaxed);
     set_initialized(true);
     Ok(())

@@ -86,7 +86,7 @@ impl Planner<'_> {
         };
         let terms = left.store.nvals as f64 * sampled().unwrap_or(right.store.slots() as f64 / inner);
         let mut most_entries = terms.min(self.a.shape().0 as f64 * self.b.shape().1 as f64);
-        let mut steps = SAXPY_STEPS * (left.store.slots() as f64 + terms);
+        let mut steps = SAXPY_STEPS * (left.store.host_slots() as f64 + terms);
         steps += transposing(left, orientation) + transposing(right, orientation);
         if let Some(mask) = self.mask {
             steps += transposing(&mask.entries, orientation);

@@ -53,6 +53,7 @@ impl Buffer {
         self.0.bytes
     }
 
+    #[inline]
     pub fn is_on_host(&self) -> bool {
         self.0.host.get().is_some()
     }
@@ -67,6 +68,7 @@ impl Buffer {
     }
 
     /// Whether the caller owns the array, and so may change it unseen.
+    #[inline]
     pub fn is_borrowed(&self) -> bool {
         self.0.host.get().is_some_and(|host| host.owner().is_none())
     }

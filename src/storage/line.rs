@@ -19,6 +19,7 @@ impl<'a> Line<'a> {
     pub const EMPTY: Self = Self { start: 0, end: 0, origin: 0, indices: Some(IndexSlice::Narrow(&[])), present: None };
 
     /// The entries in a range of `indices`, which must be sorted there.
+    #[inline(always)]
     pub fn sparse(indices: IndexSlice<'a>, slots: Range<usize>) -> Self {
         Self { start: slots.start, end: slots.end, indices: Some(indices), ..Self::EMPTY }
     }

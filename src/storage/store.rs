@@ -126,6 +126,12 @@ impl Store {
         (if self.is_dense() { self.places() } else { self.nvals }) as usize
     }
 
+    /// About how many slots the CPU would visit: it holds sparse what the GPU keeps as a nearly empty bitmap.
+    pub fn host_slots(&self) -> usize {
+        let is_device_bitmap = matches!(&self.pattern, Pattern::Bitmap { present } if !present.is_on_host());
+        if is_device_bitmap { self.slots().min(4 * self.nvals as usize) } else { self.slots() }
+    }
+
     /// The number of stored lines.
     pub fn lines(&self) -> usize {
         match self.pattern {
@@ -156,12 +162,28 @@ impl Store {
         self.pattern_buffers().chain([&self.values])
     }
 
+    #[inline]
     pub fn is_on_host(&self) -> bool {
-        self.buffers().all(Buffer::is_on_host)
+        self.all_buffers(Buffer::is_on_host)
     }
 
+    #[inline]
     pub fn is_borrowed(&self) -> bool {
-        self.buffers().any(Buffer::is_borrowed)
+        !self.all_buffers(|buffer| !buffer.is_borrowed())
+    }
+
+    /// Quicker than the same test over [`Self::buffers`], for the calls on single entries.
+    #[inline(always)]
+    fn all_buffers(&self, test: impl Fn(&Buffer) -> bool) -> bool {
+        test(&self.values)
+            && match &self.pattern {
+                Pattern::Hypersparse { list, offsets, indices, .. } => {
+                    test(&list.buffer) && test(&offsets.buffer) && test(&indices.buffer)
+                }
+                Pattern::Sparse { offsets, indices } => test(&offsets.buffer) && test(&indices.buffer),
+                Pattern::Bitmap { present } => test(present),
+                Pattern::Full => true,
+            }
     }
 
     /// The same store with copies of its borrowed arrays.

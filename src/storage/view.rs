@@ -73,6 +73,28 @@ impl Store {
     }
 }
 
+impl Store {
+    /// The value at a place, found without the cost of a whole view. The arrays are brought to the host if need be.
+    #[inline(always)]
+    pub fn entry(&self, major: u64, minor: u64) -> Result<Option<&[u8]>> {
+        let slot = match &self.pattern {
+            Pattern::Sparse { offsets, indices } => {
+                let (offsets, indices) = (offsets.host(self.lines() + 1)?, indices.host(self.slots())?);
+                Line::sparse(indices, offsets.get(major as usize) as usize..offsets.get(major as usize + 1) as usize)
+                    .find(minor)
+            }
+            Pattern::Hypersparse { .. } => self.view()?.find(major, minor),
+            Pattern::Bitmap { present } => {
+                let slot = (major * self.minors + minor) as usize;
+                (present.host()?.as_slice::<u8>()[slot] != 0).then_some(slot)
+            }
+            Pattern::Full => Some(major.wrapping_mul(self.minors).wrapping_add(minor) as usize),
+        };
+        let values = Values { ty: self.ty, bytes: self.values.host()?.as_slice(), iso: self.iso };
+        Ok(slot.map(|slot| values.at(slot)))
+    }
+}
+
 impl<'a> View<'a> {
     pub fn shape(&self) -> (u64, u64) {
         (self.majors, self.minors)

@@ -7,6 +7,7 @@ use super::handles::{output, required};
 use super::{GrB_Index, GrB_Matrix, GrB_Scalar, GrB_Vector};
 use crate::algebra::{Type, Value};
 use crate::base::Result;
+use crate::cpu::batch::move_value;
 use crate::graphblas::matrix::Matrix;
 use crate::graphblas::require_castable;
 
@@ -15,6 +16,11 @@ unsafe fn extract(target: *mut u8, ty: Option<Type>, matrix: &Matrix, row: u64, 
     // SAFETY: passed on to the caller.
     unsafe { output(target, "x") }?;
     let mut state = matrix.lock();
+    if let Some(entry) = state.peek(row, col).filter(|_| ty == Some(state.ty())) {
+        // SAFETY: the caller's variable has the entry's type.
+        let target = |entry: &[u8]| unsafe { std::slice::from_raw_parts_mut(target, entry.len()) };
+        return Ok(entry.map(|entry| move_value(target(entry), entry, 0)).is_some());
+    }
     let entry = state.element(row, col)?;
     let ty = ty.map_or_else(|| user_type(state.ty()), Ok)?;
     require_castable(state.ty(), ty, "the entry")?;

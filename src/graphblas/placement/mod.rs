@@ -1,0 +1,156 @@
+//! Whether a step runs on the GPU or on the CPU.
+
+mod cost;
+
+use std::cell::Cell;
+use std::time::Instant;
+
+use parking_lot::RwLock;
+
+use self::cost::Costs;
+pub use self::cost::open_account;
+use crate::base::settings::{self, BackendChoice};
+use crate::base::{Error, ErrorKind, Result};
+use crate::device::{self, Gpu, Stream};
+use crate::note;
+use crate::storage::{Buffer, Store, residents};
+
+/// What the caller has said through `GxB_NGPUS` and the GPU ids.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Steering {
+    #[default]
+    Unset,
+    NoGpu,
+    Gpu(usize),
+}
+
+static PROCESS_STEERING: RwLock<Steering> = RwLock::new(Steering::Unset);
+
+thread_local! {
+    static THREAD_STEERING: Cell<Steering> = const { Cell::new(Steering::Unset) };
+    /// The GPU of the step in progress, where the steps that it takes in turn belong too.
+    static CURRENT: Cell<Option<&'static Gpu>> = const { Cell::new(None) };
+}
+
+pub fn steer_process(steering: Steering) {
+    *PROCESS_STEERING.write() = steering;
+}
+
+pub fn steer_thread(steering: Steering) {
+    THREAD_STEERING.set(steering);
+}
+
+/// A step to be placed.
+pub struct Job<'a> {
+    inputs: &'a [&'a Store],
+    cpu_steps: f64,
+    /// `None` if no GPU kernel can do it.
+    gpu_steps: Option<f64>,
+}
+
+impl<'a> Job<'a> {
+    pub fn new(inputs: &'a [&'a Store], steps: f64) -> Self {
+        Self { inputs, cpu_steps: steps, gpu_steps: Some(steps) }
+    }
+
+    /// For a job that takes another method on the GPU.
+    pub fn with_gpu_steps(self, steps: f64) -> Self {
+        Self { gpu_steps: Some(steps), ..self }
+    }
+
+    pub fn only_if(self, gpu_can: bool) -> Self {
+        Self { gpu_steps: self.gpu_steps.filter(|_| gpu_can), ..self }
+    }
+
+    /// The GPU to run on, and under `auto` the costs that chose it.
+    #[inline]
+    fn place(&self) -> Result<Option<(&'static Gpu, Option<Costs>)>> {
+        let costs = match (settings::backend()?, self.gpu_steps, CURRENT.get()) {
+            (BackendChoice::Cpu, ..) | (BackendChoice::Auto, None, _) => return Ok(None),
+            (_, None, _) => {
+                note!("fallback=\"no GPU kernel for these arguments\"");
+                return Ok(None);
+            }
+            (_, _, Some(gpu)) => return Ok(Some((gpu, None))),
+            (BackendChoice::Auto, Some(gpu_steps), _) => {
+                let costs = Costs::of(self.inputs, self.cpu_steps, gpu_steps).filter(Costs::choose_gpu);
+                let Some(costs) = costs else { return Ok(None) };
+                Some(costs)
+            }
+            _ => None,
+        };
+        let starting = (!device::started()).then(Instant::now);
+        let gpu = steered_gpu()?;
+        starting.inspect(|since| cost::book(0.0, since.elapsed().as_secs_f64()));
+        Ok(gpu.map(|gpu| (gpu, costs)))
+    }
+}
+
+fn steered_gpu() -> Result<Option<&'static Gpu>> {
+    match Some(THREAD_STEERING.get()).filter(|&own| own != Steering::Unset).unwrap_or_else(|| *PROCESS_STEERING.read())
+    {
+        Steering::NoGpu => Ok(None),
+        Steering::Gpu(ordinal) if device::count() > 0 => device::get(ordinal).map(Some),
+        _ => device::preferred(),
+    }
+}
+
+/// Runs the job where it belongs. The CPU takes over if the GPU lacks the memory or a kernel, or under `auto` a
+/// compiler, so `on_gpu` must change nothing before it can no longer fail in those ways.
+#[inline]
+pub fn run<T>(job: &Job, on_gpu: impl Fn(Stream) -> Result<T>, on_cpu: impl FnOnce() -> Result<T>) -> Result<T> {
+    if let Some((gpu, costs)) = job.place()? {
+        let mut result = None;
+        if try_on(gpu, costs, &mut |stream| on_gpu(stream).map(|value| result = Some(value)))?
+            && let Some(result) = result
+        {
+            return Ok(result);
+        }
+    }
+    note!("backend=cpu");
+    on_cpu()
+}
+
+/// False if the CPU should take over.
+fn try_on(gpu: &'static Gpu, costs: Option<Costs>, step: &mut dyn FnMut(Stream) -> Result<()>) -> Result<bool> {
+    struct Leave(Option<&'static Gpu>);
+    impl Drop for Leave {
+        fn drop(&mut self) {
+            CURRENT.set(self.0);
+        }
+    }
+    let _leave = Leave(CURRENT.replace(Some(gpu)));
+    let mut attempt = || match step(gpu.stream()) {
+        Err(error) if error.kind() == ErrorKind::DeviceOutOfMemory && residents::evict_idle()? => {
+            gpu.trim().and_then(|()| step(gpu.stream()))
+        }
+        outcome => outcome,
+    };
+    let outcome = match &costs {
+        Some(costs) => {
+            let (outcome, compiling) = device::metering_compilation(costs.affords_compiling(), attempt);
+            cost::book(if outcome.is_ok() { costs.saving() } else { 0.0 }, compiling.as_secs_f64());
+            outcome
+        }
+        None => attempt(),
+    };
+    match &outcome {
+        Ok(()) => note!("backend={}", gpu.backend()),
+        Err(error) if cpu_takes_over(error) => note!("fallback={:?}", error.to_string()),
+        Err(error) => return Err(error.clone()),
+    }
+    Ok(outcome.is_ok())
+}
+
+fn cpu_takes_over(error: &Error) -> bool {
+    match error.kind() {
+        ErrorKind::DeviceOutOfMemory | ErrorKind::NotImplemented => true,
+        ErrorKind::Compile => settings::backend().is_ok_and(|choice| choice == BackendChoice::Auto),
+        _ => false,
+    }
+}
+
+/// Waits for the GPU work that produces `store`, and reports any fault in it.
+pub fn wait_for(store: &Store) -> Result<()> {
+    store.buffers().find_map(Buffer::pending_stream).map_or(Ok(()), Stream::synchronize)
+}
