@@ -275,6 +275,17 @@ impl<'a> BinaryKernel<'a> {
         let (x, y) = (self.x.gather(x, x_slots), self.y.gather(y, y_slots));
         self.z.convert(x_slots.len(), |z| self.op.apply(z, x, y, at))
     }
+
+    /// On one run of slots in both operands, for an operator that is not positional.
+    pub fn run_range(&mut self, x: &Values, y: &Values, slots: Range<usize>) -> &[u8] {
+        let (x, y) = (self.x.range(x, slots.clone()), self.y.range(y, slots.clone()));
+        self.z.convert(slots.len(), |z| self.op.apply(z, x, y, None))
+    }
+
+    /// As [`Self::run_range`], straight into `out`, which has the operator's own type.
+    pub fn run_range_into(&mut self, x: &Values, y: &Values, slots: Range<usize>, out: &mut [u8]) {
+        self.op.apply(out, self.x.range(x, slots.clone()), self.y.range(y, slots), None);
+    }
 }
 
 /// `op(x, y)` if it is the same for every pair of entries. `None` stands for an operand whose values vary.

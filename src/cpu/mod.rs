@@ -8,6 +8,7 @@ pub mod bell;
 pub mod bits;
 pub mod build;
 pub mod convert;
+pub mod flags;
 pub mod mask;
 pub mod merge;
 #[cfg(feature = "graphblas")]

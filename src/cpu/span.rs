@@ -43,6 +43,12 @@ pub fn spans(operands: &[&View]) -> Result<Vec<Span>> {
     Ok(cuts.windows(2).map(|pair| pair[0]..pair[1]).collect())
 }
 
+/// The slots of a span in a dense store of this shape.
+pub fn dense_slots(span: &Span, (majors, minors): (u64, u64)) -> Range<usize> {
+    let slot_of = |(major, minor): (u64, u64)| major.min(majors).saturating_mul(minors).saturating_add(minor) as usize;
+    slot_of(span.start)..slot_of(span.end)
+}
+
 /// Steps through the lines of one operand within a span.
 pub struct Cursor<'a> {
     view: &'a View<'a>,

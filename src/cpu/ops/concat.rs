@@ -1,6 +1,6 @@
 //! One store from a grid of tiles.
 
-use super::rearrange::without_bitmap;
+use super::rearrange::{push_shifted, without_bitmap};
 use crate::algebra::{Type, Value};
 use crate::base::{Array, Result, SharedSlice, reserve, threads};
 use crate::cpu::assemble::{Contents, Sink, assemble};
@@ -119,10 +119,7 @@ fn emit_band(sink: &mut Sink, band: &[Tile<View>], first: usize, span: &Span) {
     while let Some(major) = cursors.iter().filter_map(Cursor::peek).min() {
         sink.line(band[0].corner.0 + major);
         for ((cursor, tile), number) in cursors.iter_mut().zip(band).zip(first..) {
-            let line = cursor.line_at(major);
-            if !sink.counts(line.slots()) {
-                line.entries().for_each(|(minor, slot)| sink.push(tile.corner.1 + minor, slot, number));
-            }
+            push_shifted(sink, cursor.line_at(major), tile.corner.1, number);
         }
     }
 }

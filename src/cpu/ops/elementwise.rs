@@ -1,17 +1,17 @@
 //! `t(i, j) = op(a(i, j), b(i, j))`, on the intersection or the union of two patterns.
 
-use std::ops::Range;
-
+use super::dense::{Side, aligned_values, with_entries};
 pub use super::pairwise::Lone;
-use super::pairwise::{Pairwise, RunKernel};
+use super::pairwise::Pairwise;
 use crate::algebra::BinaryOp;
 use crate::base::{Array, Result, SharedSlice, threads};
 use crate::cpu::apply::{Map, apply, map_slots};
 use crate::cpu::assemble::Evaluator;
-use crate::cpu::batch::{ABSENT, BATCH, Batch, bytes_of, pieces, scatter};
-use crate::cpu::bits::count_ones;
+use crate::cpu::batch::{ABSENT, BATCH, Batch, bytes_of, scatter};
+use crate::cpu::flags::Flags;
 use crate::cpu::merge::{intersection, push_common, union};
-use crate::cpu::span::{Cursor, require_walkable, spans};
+use crate::cpu::span::{Cursor, dense_slots, require_walkable, spans};
+use crate::for_entries;
 use crate::storage::{Orientation, Pattern, Store, View};
 
 pub fn elementwise(op: &BinaryOp, lone: Lone, a: &Store, b: &Store, orientation: Orientation) -> Result<Store> {
@@ -47,14 +47,10 @@ fn joint_pattern(a: &Store, b: &Store, lone: Lone) -> Result<Store> {
     let (Some(left), Some(right)) = (a.view()?.present, b.view()?.present) else {
         return Ok(if a.is_complete() == intersects { b.clone() } else { a.clone() });
     };
-    let mut present = Array::<u8>::new(left.len())?;
-    threads::for_each_chunk(&mut present, |first, chunk| {
-        for (held, (left, right)) in chunk.iter_mut().zip(left[first..].iter().zip(&right[first..])) {
-            *held = if intersects { left & right } else { left | right };
-        }
-    });
-    let nvals = count_ones(&present)?;
-    Ok(Store::new(a.ty, a.shape(), nvals, Pattern::Bitmap { present: present.into() }, a.values.clone(), a.iso))
+    with_entries(a, &|piece| {
+        let (left, right) = (Flags::held(Some(left), piece), Flags::held(Some(right), piece));
+        if intersects { left & right } else { left | right }
+    })
 }
 
 /// The result, given a store with its pattern. Each operand is dense or complete, or has that same pattern.
@@ -64,49 +60,37 @@ fn on_pattern_of(store: &Store, pairwise: &Pairwise, left: &View, right: &View) 
     }
     let (view, ty) = (store.view()?, pairwise.ty());
     require_walkable(view.slots)?;
-    let mut values = if view.present.is_some() { Array::zeroed } else { Array::new }(view.slots * ty.size())?;
-    let (shared, tasks) = (SharedSlice::new(&mut values), threads::task_count(view.slots));
     let same_slots = |operand: &View| operand.slots == view.slots;
-    let in_runs = !pairwise.op.is_positional() && [left, right].iter().all(|view| same_slots(view) || view.values.iso);
-    let is_filled = |operand: &View, slots: &Range<usize>| {
-        operand
-            .present
-            .is_none_or(|present| operand.nvals == present.len() as u64 || !present[slots.clone()].contains(&0))
-    };
-    let slot_in = |operand: &View, (major, minor): (u64, u64), slot: usize| match operand.present {
-        _ if !same_slots(operand) => major.wrapping_mul(view.minors).wrapping_add(minor) as usize,
+    let is_aligned = |operand: &View| same_slots(operand) || (operand.values.iso && operand.present.is_none());
+    if !pairwise.op.is_positional() && is_aligned(left) && is_aligned(right) {
+        return Ok(store.with_values(ty, aligned_values(pairwise, left, right, view.slots)?.into(), false));
+    }
+    let slot_in = |operand: &View, place: u64, slot: usize| match operand.present {
+        _ if !same_slots(operand) => place as usize,
         Some(present) if present[slot] == 0 => ABSENT,
         _ => slot,
     };
+    let mut values = if view.present.is_some() { Array::zeroed } else { Array::new }(view.slots * ty.size())?;
+    let (shared, tasks) = (SharedSlice::new(&mut values), threads::task_count(4 * view.slots));
     threads::try_for_each(tasks, |task| {
         let slots = threads::share(view.slots, task, tasks);
         // SAFETY: the shares of different tasks are disjoint.
-        let mut writer = Writer::new(pairwise, unsafe { shared.part(bytes_of(slots.clone(), ty)) });
-        let mut runs = RunKernel::new(pairwise)?;
-        for piece in pieces(slots.clone()) {
-            if in_runs && is_filled(left, &piece) && is_filled(right, &piece) {
-                let out = &mut writer.values[bytes_of(piece.start - slots.start..piece.end - slots.start, ty)];
-                runs.run(&left.values, &right.values, piece, out);
-                continue;
-            }
-            let pending = writer.pending()?;
-            for (major, line) in view.lines_in(piece) {
-                line.entries().for_each(|(minor, slot)| {
-                    let place = (major, minor);
-                    pending.push(place, slot_in(left, place, slot), slot_in(right, place, slot), slot - slots.start);
-                });
-            }
-            writer.flush();
+        let mut writer = Writer::new(pairwise, unsafe { shared.part(bytes_of(slots.clone(), ty)) })?;
+        for (major, line) in view.lines_in(slots.clone()) {
+            for_entries!(line, |minor, slot| {
+                // With more places than can be numbered a complete operand is iso, so any slot will do.
+                let place = major.wrapping_mul(view.minors).wrapping_add(minor);
+                writer.push(
+                    (major, minor),
+                    (slot_in(left, place, slot), slot_in(right, place, slot)),
+                    slot - slots.start,
+                );
+            });
         }
+        writer.flush();
         Ok(())
     })?;
     Ok(store.with_values(ty, values.into(), false))
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Side {
-    Left,
-    Right,
 }
 
 /// The union of a dense and a sparse operand: `map` of the dense one, then the sparse one's places anew.
@@ -126,26 +110,24 @@ fn overlay(pairwise: &Pairwise, dense: &Store, map: Map, sparse: &View, sparse_s
     }
     let spans = spans(&[sparse])?;
     let gains = threads::try_map(spans.len(), |task| {
-        let slot_of = |(major, minor): (u64, u64)| major.saturating_mul(view.minors).saturating_add(minor) as usize;
-        let own = slot_of(spans[task].start)..slot_of(spans[task].end).min(view.slots);
+        let own = dense_slots(&spans[task], view.shape());
         // SAFETY: the spans, and so their slots, are disjoint.
-        let mut writer = values.map(|all| Writer::new(pairwise, unsafe { all.part(bytes_of(own.clone(), ty)) }));
-        let mut gained = 0;
+        let (values, mut present) = unsafe {
+            (values.map(|all| all.part(bytes_of(own.clone(), ty))), present.map(|all| all.part(own.clone())))
+        };
+        let (mut writer, mut gained) = (values.map(|values| Writer::new(pairwise, values)).transpose()?, 0);
         for (major, line) in Cursor::new(sparse, &spans[task]) {
-            for (minor, sparse_slot) in line.entries() {
-                let slot = slot_of((major, minor));
-                let was_present = view.present.is_none_or(|present| present[slot] != 0);
-                // SAFETY: as above.
-                present.inspect(|present| unsafe { present.set(slot, 1) });
+            for_entries!(line, |minor, sparse_slot| {
+                let slot = (major * view.minors + minor) as usize;
+                let target = slot - own.start;
+                let was_present =
+                    present.as_mut().is_none_or(|present| std::mem::replace(&mut present[target], 1) != 0);
                 gained += u64::from(!was_present);
-                let Some(writer) = &mut writer else { continue };
                 let dense_slot = if was_present { slot } else { ABSENT };
-                let (left, right) =
+                let slots =
                     if sparse_side == Side::Left { (sparse_slot, dense_slot) } else { (dense_slot, sparse_slot) };
-                if writer.pending()?.push((major, minor), left, right, slot - own.start) {
-                    writer.flush();
-                }
-            }
+                writer.iter_mut().for_each(|writer| writer.push((major, minor), slots, target));
+            });
         }
         writer.iter_mut().for_each(Writer::flush);
         Ok(gained)
@@ -156,53 +138,35 @@ fn overlay(pairwise: &Pairwise, dense: &Store, map: Map, sparse: &View, sparse_s
 
 /// Computes batches of entries and puts each in its own slot of `values`.
 struct Writer<'a> {
-    pairwise: &'a Pairwise<'a>,
     values: &'a mut [u8],
-    /// Made on first use, as operands without gaps never need it.
-    pending: Option<Box<Pending<'a>>>,
-}
-
-struct Pending<'a> {
     evaluate: Evaluator<'a>,
     batch: Batch,
     targets: [usize; BATCH],
     room: Array<u8>,
 }
 
-impl Pending<'_> {
-    /// Tells whether the batch is now full.
-    #[inline(always)]
-    fn push(&mut self, (major, minor): (u64, u64), left: usize, right: usize, target: usize) -> bool {
-        self.targets[self.batch.len()] = target;
-        self.batch.push(major, minor, left, right)
-    }
-}
-
 impl<'a> Writer<'a> {
-    fn new(pairwise: &'a Pairwise<'a>, values: &'a mut [u8]) -> Self {
-        Self { pairwise, values, pending: None }
+    #[inline]
+    fn new(pairwise: &Pairwise<'a>, values: &'a mut [u8]) -> Result<Self> {
+        let (evaluate, room) = (pairwise.evaluator()?, Array::workspace(BATCH * pairwise.ty().size())?);
+        Ok(Self { values, evaluate, batch: Batch::default(), targets: [0; BATCH], room })
     }
 
-    #[inline]
-    fn pending(&mut self) -> Result<&mut Pending<'a>> {
-        match &mut self.pending {
-            Some(pending) => Ok(pending),
-            unmade => {
-                let (evaluate, room) =
-                    (self.pairwise.evaluator()?, Array::workspace(BATCH * self.pairwise.ty().size())?);
-                Ok(unmade.insert(Box::new(Pending { evaluate, batch: Batch::default(), targets: [0; BATCH], room })))
-            }
+    #[inline(always)]
+    fn push(&mut self, (major, minor): (u64, u64), (left, right): (usize, usize), target: usize) {
+        self.targets[self.batch.len()] = target;
+        if self.batch.push(major, minor, left, right) {
+            self.flush();
         }
     }
 
     fn flush(&mut self) {
-        let Some(Pending { evaluate, batch, targets, room }) = self.pending.as_deref_mut() else { return };
-        if !batch.is_empty() {
-            let size = self.pairwise.ty().size();
-            let new = &mut room[..batch.len() * size];
-            evaluate(batch, new);
-            scatter(size, self.values, new, &targets[..batch.len()]);
-            batch.clear();
+        if !self.batch.is_empty() {
+            let size = self.room.len() / BATCH;
+            let new = &mut self.room[..self.batch.len() * size];
+            (self.evaluate)(&self.batch, new);
+            scatter(size, self.values, new, &self.targets[..self.batch.len()]);
+            self.batch.clear();
         }
     }
 }

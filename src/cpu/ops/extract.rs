@@ -5,13 +5,14 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::inverse::Inverse;
 use super::picks::{Block, Picks, Stride, covers, shape_of};
+use super::rearrange::push_shifted;
 use crate::base::{Array, Result, SharedSlice, reserve, threads};
 use crate::cpu::assemble::{Contents, Sink, assemble};
 use crate::cpu::batch::{ABSENT, move_values};
 use crate::cpu::bits::count_ones;
 use crate::cpu::span::require_walkable;
 use crate::storage::{Buffer, Line, Pattern, Store, View};
-use crate::{ensure, with_indices};
+use crate::{ensure, for_entries, with_indices};
 
 /// A search in a line costs about as much as scanning this many of its entries.
 const ENTRIES_PER_SEARCH: u64 = 8;
@@ -100,7 +101,7 @@ impl<'a> Candidates<'a> {
     }
 
     /// The major in the result, and the source's line.
-    #[inline]
+    #[inline(always)]
     fn get(&self, candidate: usize) -> Option<(u64, Line<'a>)> {
         let (major, line) = match &self.stored {
             Some((stride, lines)) => {
@@ -120,6 +121,10 @@ type Piece = (Range<usize>, Range<u64>);
 fn plan(candidates: &Candidates, width: u64, may_cut_lines: bool) -> Result<(Vec<Piece>, usize)> {
     const MOST_BLOCKS: usize = 1 << 14;
     let (len, most_per_line) = (candidates.len(), width.saturating_mul(ENTRIES_PER_SEARCH) as usize);
+    let typical = len.saturating_mul(1 + candidates.view.slots / candidates.view.lines);
+    if threads::task_count(typical.saturating_mul(4)) == 1 && (len > FEW_LINES || threads::limit() == 1) {
+        return Ok((vec![(0..len, 0..width)], typical));
+    }
     let blocks = len.min(MOST_BLOCKS);
     let weigh = |candidate| 1 + candidates.get(candidate).map_or(0, |(_, line)| line.slots().min(most_per_line));
     let weights = Array::from_fn(blocks, |block| threads::share(len, block, blocks).map(weigh).sum::<usize>())?;
@@ -148,6 +153,9 @@ fn from_sparse(view: &View, block @ (majors, minors): Block) -> Result<Store> {
     if candidates.len() == 0 {
         return Store::empty(view.values.ty, shape_of(block));
     }
+    if minors.len() == 1 && candidates.len() > FEW_LINES {
+        return one_minor(&candidates, minors.get(0));
+    }
     let inverted = match minors {
         Picks::List { indices, .. } if candidates.len() > FEW_LINES => Some(indices),
         _ => None,
@@ -162,6 +170,7 @@ fn from_sparse(view: &View, block @ (majors, minors): Block) -> Result<Store> {
             let is_short = line.slots() as u64 / ENTRIES_PER_SEARCH <= positions.end - positions.start;
             match (minors, &inverse) {
                 (Picks::Stride(stride), _) if is_short || stride.step == 1 => scan(sink, line, stride, positions),
+                (_, Some(inverse)) if is_short && inverse.is_permutation() && sink.counts(line.slots()) => {}
                 (_, Some(inverse)) if is_short && (minors.is_rising() || sink.is_counting()) => {
                     look_up(line, inverse, |position, slot| sink.push(position, slot, ABSENT));
                 }
@@ -178,21 +187,35 @@ fn from_sparse(view: &View, block @ (majors, minors): Block) -> Result<Store> {
     Ok(store)
 }
 
+/// Searches each line once, which for so few entries is nearly all of the work.
+fn one_minor(candidates: &Candidates, minor: u64) -> Result<Store> {
+    let find = |candidate| candidates.get(candidate).and_then(|(_, line)| line.find(minor)).unwrap_or(ABSENT);
+    let (slots, values) = (Array::from_fn(candidates.len(), find)?, candidates.view.values);
+    let tasks = threads::task_count(slots.len());
+    assemble((candidates.majors.len(), 1), &Contents::copied(values, values.ty), tasks, &|task, sink| {
+        let found = threads::share(slots.len(), task, tasks).filter(|&candidate| slots[candidate] != ABSENT);
+        for (candidate, (major, _)) in found.filter_map(|candidate| Some((candidate, candidates.get(candidate)?))) {
+            sink.line(major);
+            sink.push(0, slots[candidate], ABSENT);
+        }
+    })
+}
+
 /// Goes through the entries that lie within the stride.
-#[inline]
+#[inline(always)]
 fn scan(sink: &mut Sink, line: Line, stride: Stride, positions: &Range<u64>) {
     let line = line.clip(stride.part(positions).extent());
-    if stride.step.abs() == 1 && sink.counts(line.slots()) {
-        return;
-    }
-    let mut push = |minor, slot| {
-        if let Some(position) = stride.position_of(minor) {
-            sink.push(position, slot, ABSENT);
+    match (stride.first, stride.step) {
+        (0, 1) => sink.push_line(line),
+        (first, 1) => push_shifted(sink, line, first.wrapping_neg(), ABSENT),
+        (_, step) => {
+            for at in 0..line.slots() {
+                let slot = if step > 0 { line.start + at } else { line.end - 1 - at };
+                if let Some(position) = stride.position_of(line.minor(slot)) {
+                    sink.push(position, slot, ABSENT);
+                }
+            }
         }
-    };
-    match stride.step > 0 {
-        true => line.entries().for_each(|(minor, slot)| push(minor, slot)),
-        false => (line.start..line.end).rev().for_each(|slot| push(line.minor(slot), slot)),
     }
 }
 
@@ -208,7 +231,7 @@ fn search(sink: &mut Sink, mut line: Line, minors: Picks, positions: &Range<u64>
 
 #[inline(always)]
 fn look_up(line: Line, inverse: &Inverse, mut visit: impl FnMut(u64, usize)) {
-    line.entries().for_each(|(minor, slot)| inverse.for_each_position(minor, |position| visit(position, slot)));
+    for_entries!(line, |minor, slot| inverse.for_each_position(minor, |position| visit(position, slot)));
 }
 
 /// Pushes as many entries as were counted even when it fails, though then out of order.

@@ -42,6 +42,11 @@ impl<'a> Inverse<'a> {
         Ok(Self { indices, heads, next, hash_shift, has_long_chains: has_long_chains.into_inner() })
     }
 
+    /// Whether every index has exactly one position.
+    pub fn is_permutation(&self) -> bool {
+        self.hash_shift.is_none() && !self.has_long_chains && self.indices.len() == self.heads.len()
+    }
+
     /// Visits the positions that hold `index`, in no particular order.
     #[inline(always)]
     pub fn for_each_position(&self, index: u64, mut visit: impl FnMut(u64)) {

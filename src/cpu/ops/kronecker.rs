@@ -1,6 +1,6 @@
 //! `t(i * m + k, j * n + l) = op(a(i, j), b(k, l))`, where `b` is `m` by `n`.
 
-use super::rearrange::without_bitmap;
+use super::rearrange::{push_shifted, without_bitmap};
 use crate::algebra::BinaryOp;
 use crate::base::{Result, threads};
 use crate::cpu::assemble::{Contents, Evaluator, Sink, assemble};
@@ -26,38 +26,54 @@ pub fn kronecker(op: &BinaryOp, a: &Store, b: &Store, orientation: Orientation) 
         iso.map_or_else(|| Contents::computed(op.z_type(), |_| evaluator(op, a, b, orientation)), Contents::Iso);
     let tasks = threads::task_count(4 * entries);
     assemble(shape, &contents, tasks, &|task, sink| {
-        let mut share = threads::share(entries, task, tasks);
-        while !share.is_empty() {
-            share.start += emit_line(sink, a, b, share.start, share.len());
+        let (mut next, share) = (None, threads::share(entries, task, tasks));
+        let mut slot = share.start;
+        while slot < share.end {
+            let at = next.unwrap_or_else(|| Position::of(a, b, slot));
+            slot += emit_line(sink, a, b, at, share.end - slot);
+            // Empty lines are skipped by a search.
+            let b_line = at.b_line + 1;
+            next = (b_line < b.lines && b.line(b_line).slots() > 0).then_some(Position { b_line, skipped: 0, ..at });
         }
     })
 }
 
-/// Gives up to `most` entries of one line, from the result's slot `first` on, and returns how many.
-fn emit_line(sink: &mut Sink, a: &View, b: &View, first: usize, most: usize) -> usize {
-    let a_at = a.line_of_slot(first / b.slots);
-    let a_line = a.line(a_at);
-    let in_band = first - a_line.start * b.slots;
-    let b_at = b.line_of_slot(in_band / a_line.slots());
-    let b_line = b.line(b_at);
-    let in_line = in_band - b_line.start * a_line.slots();
-    let count = most.min(a_line.slots() * b_line.slots() - in_line);
-    sink.line(a.major(a_at) * b.majors + b.major(b_at));
+/// A place among the result's entries: the stored lines that make its line, and how many entries precede it there.
+#[derive(Clone, Copy)]
+struct Position {
+    a_line: usize,
+    b_line: usize,
+    skipped: usize,
+}
+
+impl Position {
+    fn of(a: &View, b: &View, slot: usize) -> Self {
+        let a_line = a.line_of_slot(slot / b.slots);
+        let (length, in_band) = (a.line(a_line).slots(), slot - a.start(a_line) * b.slots);
+        let b_line = b.line_of_slot(in_band / length);
+        Self { a_line, b_line, skipped: in_band - b.start(b_line) * length }
+    }
+}
+
+/// Gives up to `most` entries of one line, and returns how many.
+fn emit_line(sink: &mut Sink, a: &View, b: &View, at: Position, most: usize) -> usize {
+    let (a_line, b_line) = (a.line(at.a_line), b.line(at.b_line));
+    let count = most.min(a_line.slots() * b_line.slots() - at.skipped);
+    sink.line(a.major(at.a_line) * b.majors + b.major(at.b_line));
     if sink.counts(count) {
         return count;
     }
-    let (mut a_slot, mut skipped, mut left) =
-        (a_line.start + in_line / b_line.slots(), in_line % b_line.slots(), count);
+    let (mut a_slot, mut skipped) = (a_line.start + at.skipped / b_line.slots(), at.skipped % b_line.slots());
+    let mut left = count;
     while left > 0 {
-        let (mut run, origin) = (b_line, a_line.minor(a_slot) * b.minors);
-        run.start += skipped;
-        run.end = run.end.min(run.start + left);
-        run.entries().for_each(|(minor, b_slot)| sink.push(origin + minor, a_slot, b_slot));
+        let run = b_line.part(b_line.start + skipped..b_line.end).split_off_front(left);
+        push_shifted(sink, run, a_line.minor(a_slot) * b.minors, a_slot);
         (a_slot, skipped, left) = (a_slot + 1, 0, left - run.slots());
     }
     count
 }
 
+/// An entry's left slot is in `b`, and its right one in `a`.
 fn evaluator<'a>(op: &'a BinaryOp, a: &'a View, b: &'a View, orientation: Orientation) -> Result<Evaluator<'a>> {
     let mut kernel = BinaryKernel::new(op, a.values.ty, b.values.ty, op.z_type())?;
     let (mut in_a, mut in_b) = (Batch::default(), Batch::default());
@@ -70,7 +86,7 @@ fn evaluator<'a>(op: &'a BinaryOp, a: &'a View, b: &'a View, orientation: Orient
                 in_b.push(major % b.majors, minor % b.minors, 0, 0);
             }
         }
-        let x = (&a.values, batch.left(), in_a.coordinates(orientation));
-        out.copy_from_slice(kernel.run(x, (&b.values, batch.right(), in_b.coordinates(orientation))));
+        let x = (&a.values, batch.right(), in_a.coordinates(orientation));
+        out.copy_from_slice(kernel.run(x, (&b.values, batch.left(), in_b.coordinates(orientation))));
     }))
 }

@@ -1,6 +1,7 @@
 //! Kernels of the element-wise and indexing operations.
 
 pub mod concat;
+pub mod dense;
 pub mod elementwise;
 pub mod extract;
 pub mod kronecker;

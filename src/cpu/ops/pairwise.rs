@@ -1,7 +1,5 @@
 //! The values of an element-wise operation, from batches of its operands' slots.
 
-use std::ops::Range;
-
 use crate::algebra::{BinaryOp, Type, Value};
 use crate::base::{Array, Result};
 use crate::cpu::apply::Map;
@@ -81,23 +79,6 @@ impl<'a> Pairwise<'a> {
                 })
             }
         })
-    }
-}
-
-/// `op` on runs of slots that hold an entry in both operands. The operator must not be positional.
-pub struct RunKernel<'a> {
-    op: &'a BinaryOp,
-    x: Reader,
-    y: Reader,
-}
-
-impl<'a> RunKernel<'a> {
-    pub fn new(Pairwise { op, left, right, .. }: &Pairwise<'a>) -> Result<Self> {
-        Ok(Self { op, x: Reader::new(left.ty, op.x_type())?, y: Reader::new(right.ty, op.y_type())? })
-    }
-
-    pub fn run(&mut self, left: &Values, right: &Values, slots: Range<usize>, out: &mut [u8]) {
-        self.op.apply(out, self.x.range(left, slots.clone()), self.y.range(right, slots), None);
     }
 }
 

@@ -3,21 +3,38 @@
 use super::extract::extract;
 use super::picks::{Block, Picks, covers};
 use crate::base::{Result, threads};
-use crate::cpu::assemble::{Contents, Sink, assemble};
+use crate::cpu::assemble::{Contents, Sink, assemble, assemble_within};
 use crate::cpu::batch::ABSENT;
 use crate::cpu::convert::to_format;
 use crate::cpu::span::require_walkable;
+use crate::for_entries;
 use crate::storage::{Format, IndexArray, Line, Pattern, Store, Width};
 
 /// A sparse store that grows to over this many times its lines stops having an offset for each.
 const HYPERSPARSE_GROWTH: u64 = 4;
+
+/// Pushes a line that has no gaps, with `shift` added to its minors (modulo 2^64), its slots as the left ones, and
+/// one right slot for all.
+#[inline(always)]
+pub(super) fn push_shifted(sink: &mut Sink, mut line: Line, shift: u64, right: usize) {
+    if sink.counts(line.slots()) {
+        return;
+    }
+    while line.slots() > 0 {
+        sink.fill(|room| {
+            let run = line.split_off_front(room.size());
+            for_entries!(run, |minor, slot| room.set(slot - run.start, minor.wrapping_add(shift), slot, right));
+            run.slots()
+        });
+    }
+}
 
 /// The store of `shape` with what `emit` gives for each line of `store`, or for each part of a long line.
 fn moved(store: &Store, shape: (u64, u64), emit: &(dyn Fn(&mut Sink, u64, Line) + Sync)) -> Result<Store> {
     let view = store.view()?;
     require_walkable(view.slots)?;
     let tasks = threads::task_count(2 * view.slots);
-    assemble(shape, &Contents::copied(view.values, store.ty), tasks, &|task, sink| {
+    assemble_within(shape, &Contents::copied(view.values, store.ty), tasks, view.nvals as usize, &|task, sink| {
         view.lines_in(threads::share(view.slots, task, tasks)).for_each(|(major, line)| emit(sink, major, line));
     })
 }
@@ -30,7 +47,7 @@ pub fn embed(store: &Store, block @ (majors, minors): Block, shape: (u64, u64)) 
     moved(store, shape, &|sink, major, line| {
         sink.line(majors.get(major));
         if (line.is_dense() && !store.is_complete()) || !sink.counts(line.slots()) {
-            line.entries().for_each(|(minor, slot)| sink.push(minors.get(minor), slot, ABSENT));
+            for_entries!(line, |minor, slot| sink.push(minors.get(minor), slot, ABSENT));
         }
     })
 }
@@ -42,7 +59,7 @@ pub fn reshape(store: &Store, shape: (u64, u64)) -> Result<Store> {
     }
     moved(store, shape, &|sink, major, line| {
         let (mut line_start, mut line_end) = (0, 0);
-        line.entries().for_each(|(minor, slot)| {
+        for_entries!(line, |minor, slot| {
             let place = major * store.minors + minor;
             if place >= line_end {
                 sink.line(place / shape.1);
@@ -89,7 +106,7 @@ fn with_shape(store: &Store, shape: (u64, u64), pattern: Pattern) -> Store {
 pub fn onto_diagonal(vector: &Store, corner: (u64, u64)) -> Result<Store> {
     let side = vector.minors + corner.0 + corner.1;
     moved(vector, (side, side), &|sink, _, line| {
-        line.entries().for_each(|(index, slot)| {
+        for_entries!(line, |index, slot| {
             sink.line(corner.0 + index);
             sink.push(corner.1 + index, slot, ABSENT);
         });

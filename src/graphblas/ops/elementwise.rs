@@ -6,12 +6,13 @@ use crate::algebra::{BinaryOp, BinaryOpcode, Monoid, Semiring, Value};
 use crate::base::Result;
 use crate::cpu::apply::Map;
 use crate::cpu::mask::restrict;
+use crate::cpu::ops::dense;
 use crate::cpu::ops::elementwise::Lone;
 use crate::graphblas::entrywise::Formula;
 use crate::graphblas::matrix::Matrix;
 use crate::graphblas::multiply::multiply;
 use crate::graphblas::operand::Operand;
-use crate::graphblas::output::{MaskOperand, Masked, Output, Target, require_shape};
+use crate::graphblas::output::{Masked, Output, Target, require_shape};
 use crate::graphblas::require_castable;
 use crate::storage::{Orientation, Store};
 use crate::{cpu, ensure, note};
@@ -20,13 +21,20 @@ use crate::{cpu, ensure, note};
 const SLOTS_PER_LOOKUP: usize = 4;
 
 /// Cuts inputs of the output's shape down to what the mask allows, if that costs much less than `work` slots.
-fn narrow<const N: usize>(output: &Output, mut inputs: [Operand; N], work: usize) -> Result<([Operand; N], Masked)> {
-    let is_small = |mask: &&MaskOperand| !mask.complement && mask.entries.store.slots() < work / SLOTS_PER_LOOKUP;
-    let Some(mask) = output.mask.as_ref().filter(is_small) else { return Ok((inputs, Masked::No)) };
-    for Operand { store, orientation } in &mut inputs {
-        *store = Arc::new(restrict(&store.view()?, &mask.over(&*mask.entries.oriented(*orientation)?)?, store.ty)?);
+fn narrow(output: &Output, inputs: &mut [Operand], work: usize) -> Result<Masked> {
+    let Some(mask) = &output.mask else { return Ok(Masked::No) };
+    let lines_up = |input: &Operand| input.store.is_dense() && input.orientation == mask.entries.orientation;
+    let is_dense = mask.entries.store.is_dense() && mask.entries.store.slots() <= work && inputs.iter().all(lines_up);
+    if !is_dense && (mask.complement || mask.entries.store.slots() >= work / SLOTS_PER_LOOKUP) {
+        return Ok(Masked::No);
     }
-    Ok((inputs, Masked::Yes))
+    for Operand { store, orientation } in inputs {
+        let mask_store = mask.entries.oriented(*orientation)?;
+        let mask = mask.over(&mask_store)?;
+        *store =
+            Arc::new(if is_dense { dense::restrict(store, &mask) } else { restrict(&store.view()?, &mask, store.ty) }?);
+    }
+    Ok(Masked::Yes)
 }
 
 /// The two inputs as the descriptor has them, and the output, with their types checked against `op`.
@@ -69,10 +77,15 @@ pub fn elementwise(target: &Target, op: &BinaryOp, lone: Lone, a: &Matrix, b: &M
         return Output { accum: Some(op), ..output }.complete(|_| Ok((b, Masked::No)));
     }
     output.complete_entrywise(Formula::Pair(op, lone), (a, Some(b)), |output, a, b| {
-        let (a, b) = (a.clone(), b.unwrap_or(a).clone());
-        let (a_slots, b_slots) = (a.store.slots(), b.store.slots());
-        let work = if let Lone::Dropped = lone { a_slots.min(b_slots) } else { a_slots.saturating_add(b_slots) };
-        let ([a, b], masked) = narrow(output, [a, b], work)?;
+        let mut inputs = [a.clone(), b.unwrap_or(a).clone()];
+        let [a_slots, b_slots] = inputs.each_ref().map(|input| input.store.slots());
+        // An intersection has no entry where its smaller operand has none.
+        let masked = match lone {
+            Lone::Dropped if a_slots <= b_slots => narrow(output, &mut inputs[..1], a_slots)?,
+            Lone::Dropped => narrow(output, &mut inputs[1..], b_slots)?,
+            _ => narrow(output, &mut inputs, a_slots.saturating_add(b_slots))?,
+        };
+        let [a, b] = inputs;
         let orientation = if a.orientation == b.orientation { a.orientation } else { output.orientation };
         let (a, b) = (a.oriented(orientation)?, b.oriented(orientation)?);
         Ok((Operand::new(cpu::ops::elementwise::elementwise(op, lone, &a, &b, orientation)?, orientation), masked))
@@ -101,7 +114,8 @@ pub fn apply(target: &Target, map: Map, a: &Matrix) -> Result<()> {
     output.require_shape(a.shape())?;
     note!("entries={}", a.store.nvals);
     output.complete_entrywise(Formula::Map(map), (a, None), |output, a, _| {
-        let ([a], masked) = narrow(output, [a.clone()], a.store.slots())?;
+        let (mut a, work) = (a.clone(), a.store.slots());
+        let masked = narrow(output, std::slice::from_mut(&mut a), work)?;
         Ok((Operand::new(cpu::apply::apply(&a.store, map, a.orientation)?, a.orientation), masked))
     })
 }

@@ -1,6 +1,6 @@
 use std::collections::BTreeMap;
 
-use lacuna::algebra::{Type, TypeCode};
+use lacuna::algebra::{BinaryOp, BinaryOpcode, Type, TypeCode};
 use lacuna::graphblas::descriptor::Descriptor;
 use lacuna::graphblas::matrix::Matrix;
 use lacuna::graphblas::operators::TypeObject;
@@ -137,6 +137,9 @@ fn small_assignments_are_deferred() {
 fn a_scalar_everywhere_takes_constant_space() {
     let matrix = Matrix::new(TypeObject::builtin(TypeCode::Fp64), (1 << 60, 1 << 60)).unwrap();
     assign_plainly(&matrix, Source::Value(integer(3)), &IndexList::All, &IndexList::All);
+    let plus = BinaryOp::builtin(BinaryOpcode::Plus, Type::FP64);
+    let target = Target { matrix: &matrix, mask: None, accum: plus.as_ref(), descriptor: Descriptor::DEFAULT };
+    assign(&target, (Scope::Matrix, None), Source::Value(integer(4)), (&IndexList::All, &IndexList::All)).unwrap();
     assert_eq!(matrix.snapshot().unwrap().store.buffers().map(|buffer| buffer.bytes()).sum::<usize>(), 8);
-    assert_eq!(matrix.lock().element(1 << 59, 12345).unwrap().map(|value| value.get()), Some(3.0));
+    assert_eq!(matrix.lock().element(1 << 59, 12345).unwrap().map(|value| value.get()), Some(7.0));
 }
