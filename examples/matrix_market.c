@@ -47,6 +47,10 @@ static bool next_line(Reader *reader, bool with_comments) {
             reader->rest += 3;
         }
         reader->rest += strspn(reader->rest, BLANKS);
+        const char *line_end = reader->rest + strcspn(reader->rest, "\r");
+        if (line_end[strspn(line_end, BLANKS)]) {
+            reject(reader, "a line ends in CR alone; save the file with LF or CRLF line ends");
+        }
         if (*reader->rest && (with_comments || *reader->rest != '%')) {
             return true;
         }

@@ -49,6 +49,7 @@ GOOD = {
 BROKEN = {
     "empty": ("", 1, "%%MatrixMarket"),
     "no banner": (PLAIN.split("\n", 1)[1], 1, "%%MatrixMarket"),
+    "old Mac": (PLAIN.replace("\n", "\r"), 1, "CR alone"),
     "unknown field": (coordinate("boolean general"), 1, "pattern, integer"),
     "not square": (PLAIN.replace("5 5 7", "5 6 7"), 3, "square"),
     "negative size": (PLAIN.replace("5 5 7", "5 5 -7"), 3, "-7"),
