@@ -19,6 +19,8 @@ selection_test(cuda_absent error "cannot be used: cuda: " ENVIRONMENT LACUNA_BAC
 set(real_rocm ${WITH_ROCM} NEEDS "${HIP_ROOT}/lib/libamdhip64.so.6")
 selection_test(real_rocm_auto cpu "no ROCm-capable device" ENVIRONMENT LACUNA_BACKEND=auto ${real_rocm})
 selection_test(real_rocm_hip error "no ROCm-capable device" ENVIRONMENT LACUNA_BACKEND=hip ${real_rocm})
+lacuna_test(selection.real_rocm_products COMMAND logged_products "no ROCm-capable device" backend=cpu
+    ENVIRONMENT LACUNA_LOG=1 LACUNA_BACKEND=auto ${NO_CARDS} ${real_rocm})
 if(LACUNA_EMULATOR_ENVIRONMENT)
     set(emulated ENVIRONMENT ${LACUNA_EMULATOR_ENVIRONMENT})
     selection_test(auto hip "backend=hip" ${emulated} LACUNA_BACKEND=auto)

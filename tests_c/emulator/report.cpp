@@ -1,4 +1,4 @@
-// Ends the process with what went wrong and where.
+// Ends the process with what went wrong and where. Reports go to stdout, as tests capture stderr to read the log.
 #include <csignal>
 #include <cstdarg>
 #include <cstdio>
@@ -33,7 +33,7 @@ void print_source_lines(const Module &module) {
         }
     }
     if (words.size() > without_addresses && folder.run(words)) {
-        fputs(folder.read("output").c_str(), stderr);
+        fputs(folder.read("output").c_str(), stdout);
     }
 }
 
@@ -56,20 +56,20 @@ void on_fault(int signal, siginfo_t *about, void *context) {
 } // namespace
 
 void fatal(const char *format, ...) {
-    fflush(stdout);
     va_list values;
     va_start(values, format);
-    fputs("emulator: ", stderr);
-    vfprintf(stderr, format, values);
-    fputc('\n', stderr);
+    fputs("emulator: ", stdout);
+    vprintf(format, values);
+    putchar('\n');
     va_end(values);
     if (const Launch *launch = running_launch()) {
         const Machine &at = *launch->function->module->machine;
-        fprintf(stderr, "in %s, last in block (%u, %u, %u) of (%u, %u, %u), thread %u of %u, at width %d\n",
-                launch->function->name.c_str(), at.block.x, at.block.y, at.block.z, at.grid_size.x, at.grid_size.y,
-                at.grid_size.z, at.thread.x, launch->threads, lanes());
+        printf("in %s, last in block (%u, %u, %u) of (%u, %u, %u), thread %u of %u, at width %d\n",
+               launch->function->name.c_str(), at.block.x, at.block.y, at.block.z, at.grid_size.x, at.grid_size.y,
+               at.grid_size.z, at.thread.x, launch->threads, lanes());
         print_source_lines(*launch->function->module);
     }
+    fflush(stdout);
     _exit(FATAL_STATUS);
 }
 

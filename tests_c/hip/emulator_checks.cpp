@@ -12,6 +12,7 @@ static void check_fatal(const char *report, const std::function<void()> &fault) 
     int status;
     test_log_begin();
     if (fork() == 0) {
+        dup2(STDERR_FILENO, STDOUT_FILENO);
         fault();
         _exit(0);
     }
