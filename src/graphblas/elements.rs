@@ -139,7 +139,7 @@ impl State {
         let is_spare = Arc::strong_count(store) == 1;
         let on_gpu = |stream| entrywise::write_entry(stream, store, is_spare, place, value).map(Some);
         let Some(changed) = placement::run(&Job::new(&[store], steps), on_gpu, || Ok(None))? else { return Ok(false) };
-        self.set_overwritten(changed)?;
+        self.set_overwritten(changed, true)?;
         self.element_cost = cost;
         Ok(true)
     }

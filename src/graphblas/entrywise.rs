@@ -77,6 +77,14 @@ impl<'a> Entrywise<'a> {
         self.place(|stream| self.on_gpu(stream), on_cpu)
     }
 
+    /// Whether the CPU would leave a bitmap `C` a bitmap, which the format that callers see depends on.
+    pub fn keeps_format(&self) -> bool {
+        match self.old.filter(|old| old.store.nvals > 0) {
+            Some(old) => self.mask.is_none() || !old.replace,
+            None => self.mask.is_none(),
+        }
+    }
+
     fn term_steps(&self) -> f64 {
         let (left, right) = self.inputs;
         let is_positional = match self.formula {

@@ -171,8 +171,9 @@ impl State {
     }
 
     /// As [`Self::set_store`], for a result that may have overwritten the old arrays, and so must go in whatever fails.
-    pub(super) fn set_overwritten(&mut self, store: Store) -> Result<()> {
-        let (store, were_dense) = (without_borrowing(Arc::new(store))?, self.counts_as_dense());
+    /// Unless it `keeps_format`, it is judged as a sparse result would be.
+    pub(super) fn set_overwritten(&mut self, store: Store, keeps_format: bool) -> Result<()> {
+        let (store, were_dense) = (without_borrowing(Arc::new(store))?, keeps_format && self.counts_as_dense());
         self.set_contents(Operand { store, orientation: self.orientation() });
         self.due_dense = Some(were_dense);
         self.reformat()

@@ -162,9 +162,10 @@ impl<'a> Output<'a> {
             let store = Entrywise { inputs: (&a, b.as_deref()), mask, ..step }.on_gpu(stream)?;
             Ok(if fuses { Made::Output(store) } else { Made::Result(Operand::new(store, orientation), Masked::No) })
         };
+        let keeps_format = step.keeps_format();
         match step.place(on_gpu, || on_cpu(&self, a, b).map(|(result, masked)| Made::Result(result, masked)))? {
             Made::Output(store) => {
-                state.set_overwritten(store)?;
+                state.set_overwritten(store, keeps_format)?;
                 wait_if_blocking(&mut state)
             }
             Made::Result(result, masked) => {
@@ -239,7 +240,8 @@ impl<'a> Output<'a> {
         let step = self.onto(state, Entrywise { mask, ..Entrywise::making(Formula::Copy, (result, None), self.ty) });
         let step = Entrywise { old: step.old.filter(|_| !is_empty), ..step };
         let Some(store) = step.place(|stream| step.on_gpu(stream).map(Some), || Ok(None))? else { return Ok(false) };
-        state.set_overwritten(store).map(|()| true)
+        let keeps_format = step.keeps_format();
+        state.set_overwritten(store, keeps_format).map(|()| true)
     }
 
     /// The step for an output whose old entries count.
