@@ -113,7 +113,7 @@ impl Draft {
             majors: store.majors,
             lines: outline.lines,
             occupied_lines: match store.is_dense() {
-                true if store.nvals == 0 => 0,
+                true if store.minors == 0 => 0,
                 true => store.majors,
                 false => convert::occupied_lines(&store.view()?)? as u64,
             },

@@ -6,7 +6,8 @@ use super::arrays::Tolerance;
 use crate::base::{Array, Result, SharedSlice, reserve, threads};
 use crate::cpu::batch::{bytes_of, move_values};
 use crate::cpu::build::{Duplicates, Tuples, build};
-use crate::storage::{Buffer, IndexArray, IndexSlice, Indices, Orientation, Pattern, Store, View, Width};
+use crate::cpu::convert;
+use crate::storage::{Buffer, Format, IndexArray, IndexSlice, Indices, Orientation, Pattern, Store, View, Width};
 use crate::{ensure, error, note, with_indices};
 
 /// `store` must have arrays that are long enough, and offsets that end at its number of entries.
@@ -115,8 +116,9 @@ const DUPLICATES: &str = "a row or column has the same index twice";
 fn sort_one_line(view: &View) -> Result<Sorted> {
     let tuples = Tuples { majors: None, minors: view.indices.unwrap_or(IndexSlice::Wide(&[])), values: view.values };
     let built = build((1, view.minors), Orientation::ByCol, &tuples, Duplicates::KeepLast, view.values.ty)?;
+    let built = convert::to_format(&built, Format::Sparse)?;
     match built.pattern {
-        Pattern::Hypersparse { indices, .. } | Pattern::Sparse { indices, .. } if built.nvals == view.nvals => {
+        Pattern::Sparse { indices, .. } if built.nvals == view.nvals => {
             Ok((indices, (!view.values.iso).then_some(built.values)))
         }
         _ => Err(error!(InvalidObject, "{DUPLICATES}")),

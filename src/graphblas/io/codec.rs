@@ -63,8 +63,10 @@ fn extent(len: usize, block: usize, blocks: usize) -> Range<usize> {
 }
 
 /// The most blocks that an array is written in. They never take more room than the array itself.
+///
+/// An empty array has a block too, as SuiteSparse 9 reads the end of the first block even if there is none.
 pub fn most_blocks(len: usize) -> usize {
-    len.div_ceil(BLOCK_BYTES)
+    len.div_ceil(BLOCK_BYTES).max(1)
 }
 
 /// An array on its way into a blob.
@@ -80,8 +82,7 @@ pub struct Packed<'a> {
 impl<'a> Packed<'a> {
     /// An array that does not shrink is left raw.
     pub fn new(raw: &'a [u8], method: Method) -> Result<Self> {
-        let ends = Vec::from_iter((!raw.is_empty()).then_some(raw.len() as u64));
-        let as_is = Self { method: Method::Raw, ends, raw, blocks: None };
+        let as_is = Self { method: Method::Raw, ends: vec![raw.len() as u64], raw, blocks: None };
         if method == Method::Raw || raw.len() < SMALLEST_COMPRESSED {
             return Ok(as_is);
         }
@@ -178,7 +179,7 @@ impl Stored<'_> {
         let blocks = self.blocks();
         let is_sound =
             |at| self.block(at).is_some_and(|block| self.method.can_expand(block, extent(len, at, blocks).len()));
-        let is_sound = (blocks == 0) == (len == 0) && blocks <= len && (0..blocks).all(is_sound);
+        let is_sound = (usize::from(len > 0)..=len.max(1)).contains(&blocks) && (0..blocks).all(is_sound);
         ensure!(is_sound, InvalidObject, "the blob is corrupt: its {blocks} blocks cannot hold {len} bytes");
         Ok(())
     }
