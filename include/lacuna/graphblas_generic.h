@@ -2,6 +2,8 @@
 #ifndef LACUNA_GRAPHBLAS_GENERIC_H
 #define LACUNA_GRAPHBLAS_GENERIC_H
 
+#include "graphblas_iterator.h"
+
 #ifdef __cplusplus
 extern "C" {
 #endif

@@ -10,3 +10,8 @@ foreach(header GraphBLAS.h rocsparse/rocsparse.h lacuna.h)
     lacuna_test(headers.${name}.c11 COMMAND ${CMAKE_C_COMPILER} -std=c11 -pedantic ${strict} -x c ${twice})
     lacuna_test(headers.${name}.cxx17 COMMAND ${CMAKE_CXX_COMPILER} -std=c++17 ${strict} -x c++ ${twice})
 endforeach()
+
+foreach(program polymorphic inline_iterators)
+    lacuna_program(${program} ${program}.c)
+    lacuna_backend_test(headers.${program} PROGRAM ${program} BACKENDS cpu)
+endforeach()
