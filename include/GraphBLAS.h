@@ -6941,30 +6941,6 @@ enum GrB_Info GxB_Monoid_fprint(GrB_Monoid object, const char *name, int pr, FIL
 
 enum GrB_Info GxB_Semiring_fprint(GrB_Semiring object, const char *name, int pr, FILE *f);
 
-enum GrB_Info GrB_Type_get_Scalar(GrB_Type object, GrB_Scalar value, int field);
-
-enum GrB_Info GrB_Type_get_String(GrB_Type object, char *value, int field);
-
-enum GrB_Info GrB_Type_get_INT32(GrB_Type object, int32_t *value, int field);
-
-enum GrB_Info GrB_Type_get_SIZE(GrB_Type object, size_t *value, int field);
-
-enum GrB_Info GrB_Type_get_VOID(GrB_Type object, void *value, int field);
-
-enum GrB_Info GrB_Type_set_Scalar(GrB_Type object, GrB_Scalar value, int field);
-
-enum GrB_Info GrB_Type_set_String(GrB_Type object, char *value, int field);
-
-enum GrB_Info GrB_Type_set_INT32(GrB_Type object, int32_t value, int field);
-
-enum GrB_Info GrB_Type_set_VOID(GrB_Type object, void *value, int field, size_t size);
-
-enum GrB_Info GrB_Type_free(GrB_Type *object);
-
-enum GrB_Info GrB_Type_wait(GrB_Type object, int waitmode);
-
-enum GrB_Info GrB_Type_error(const char **error, GrB_Type object);
-
 enum GrB_Info GrB_UnaryOp_get_Scalar(GrB_UnaryOp object, GrB_Scalar value, int field);
 
 enum GrB_Info GrB_UnaryOp_get_String(GrB_UnaryOp object, char *value, int field);
@@ -7108,6 +7084,31 @@ enum GrB_Info GrB_Semiring_free(GrB_Semiring *object);
 enum GrB_Info GrB_Semiring_wait(GrB_Semiring object, int waitmode);
 
 enum GrB_Info GrB_Semiring_error(const char **error, GrB_Semiring object);
+
+enum GrB_Info GrB_Type_get_Scalar(GrB_Type object, GrB_Scalar value, int field);
+
+enum GrB_Info GrB_Type_get_String(GrB_Type object, char *value, int field);
+
+enum GrB_Info GrB_Type_get_INT32(GrB_Type object, int32_t *value, int field);
+
+enum GrB_Info GrB_Type_get_SIZE(GrB_Type object, size_t *value, int field);
+
+enum GrB_Info GrB_Type_get_VOID(GrB_Type object, void *value, int field);
+
+enum GrB_Info GrB_Type_set_Scalar(GrB_Type object, GrB_Scalar value, int field);
+
+enum GrB_Info GrB_Type_set_String(GrB_Type object, char *value, int field);
+
+enum GrB_Info GrB_Type_set_INT32(GrB_Type object, int32_t value, int field);
+
+enum GrB_Info GrB_Type_set_VOID(GrB_Type object, void *value, int field, size_t size);
+
+enum GrB_Info GrB_Type_free(GrB_Type *ty);
+
+enum GrB_Info GrB_Type_wait(GrB_Type ty, int waitmode);
+
+// Always "", which clients of SuiteSparse count on. `lacuna_last_error` has the message.
+enum GrB_Info GrB_Type_error(const char **error, GrB_Type ty);
 
 enum GrB_Info GxB_UnaryOp_ztype_name(char *type_name, GrB_UnaryOp op);
 

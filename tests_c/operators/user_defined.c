@@ -27,6 +27,13 @@ static void bad_arguments_are_refused(void) {
     CHECK_EQUAL(GrB_Type_new(&type, SIZE_MAX), GrB_INVALID_VALUE);
     CHECK_EQUAL(GxB_Type_new_arena(&type, 4, NULL, NULL, 5), GrB_INVALID_VALUE);
 
+    const char *message;
+    OK(GrB_Type_new(&type, 4));
+    CHECK_EQUAL(GrB_Type_set_INT32(type, 1, GrB_EL_TYPE_CODE), GrB_INVALID_VALUE);
+    OK(GrB_Type_error(&message, type));
+    CHECK(*message == 0 && strstr(lacuna_last_error(), "no field"));
+    OK(GrB_Type_free(&type));
+
     GrB_BinaryOp op;
     CHECK_EQUAL(GrB_BinaryOp_new(&op, NULL, GrB_BOOL, GrB_BOOL, GrB_BOOL), GrB_NULL_POINTER);
     CHECK_EQUAL(GrB_BinaryOp_new(&op, add_wide, GrB_BOOL, NULL, GrB_BOOL), GrB_NULL_POINTER);

@@ -1,10 +1,11 @@
 //! What `GrB_get` and `GrB_set` see of types, operators, monoids and semirings.
 
-use std::ffi::{CStr, c_int, c_void};
+use std::ffi::{CStr, c_char, c_int, c_void};
 
 use super::signature::{self, Operator, Signature};
 use super::*;
 use crate::abi::graphblas::constants::*;
+use crate::abi::graphblas::handles::{destroy, output, required};
 use crate::abi::graphblas::properties::{Form, Properties, Property, Setting, no_such_field};
 use crate::algebra::{Monoid, Type};
 use crate::base::Result;
@@ -182,4 +183,22 @@ macro_rules! common_calls {
     )*};
 }
 
-common_calls!(GrB_Type, GrB_UnaryOp, GrB_IndexUnaryOp, GrB_BinaryOp, GxB_IndexBinaryOp, GrB_Monoid, GrB_Semiring);
+common_calls!(GrB_UnaryOp, GrB_IndexUnaryOp, GrB_BinaryOp, GxB_IndexBinaryOp, GrB_Monoid, GrB_Semiring);
+properties!(GrB_Type, INT32);
+
+exports! {
+    #[any_time(true)]
+    fn GrB_Type_free(ty: *mut GrB_Type) {
+        destroy(ty)
+    }
+
+    fn GrB_Type_wait(ty: GrB_Type, _waitmode: c_int) {
+        required(ty, "type").map(drop)
+    }
+
+    /// Always "", which clients of SuiteSparse count on. `lacuna_last_error` has the message.
+    #[any_time(true)]
+    fn GrB_Type_error(error: *mut *const c_char, _ty: GrB_Type) {
+        output(error, "error").map(|error| *error = c"".as_ptr())
+    }
+}
