@@ -1,4 +1,6 @@
 // The calls of kernels_common/bell_copy.h as asynchronous copies (compute capability 8.0 and later).
+//
+// They take no L2 cache hint: with one, NVRTC 13.0 emits an illegal instruction for some tile shapes.
 
 template <int BYTES> LACUNA_FN void start_copy(void *to, const void *from, bool present) {
     const u32 target = (u32)__cvta_generic_to_shared(to);

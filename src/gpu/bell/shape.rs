@@ -172,15 +172,19 @@ fn direct(product: &Product, target: &Properties) -> Shape {
         _ => largest_divisor(2 * vector + 1),
     };
     // Enough loads in flight to cover the latency, but no more than the registers hold.
-    let unroll = (8 * VECTOR_BYTES / (depth * (rows + cols) * size)).clamp(1, 4);
+    let mut unroll = (8 * VECTOR_BYTES / (depth * (rows + cols) * size)).clamp(1, 4);
 
     // Rows are shared out among lanes until the GPU is full, or their shares get short.
     let patches = product_of([c.rows.div_ceil(rows), c.cols.div_ceil(cols), c.batches]);
     let to_fill = (960 * target.multiprocessors as usize).div_ceil(patches);
     let to_coalesce = if c.cols <= 2 { 8 } else { 1 };
     let slices = product.slots_per_row() * (a.block / depth);
-    let split = to_fill.max(to_coalesce).min(slices / 4).next_power_of_two().min(lanes / col_lanes);
+    let mut split = to_fill.max(to_coalesce).min(slices / 4).next_power_of_two().min(lanes / col_lanes);
     let split_first = along_k && (a.layout == Layout::ByRows || depth < a.block);
+    // Rows of three or five values straddle sectors, so a warp wastes less on eight of them than on four.
+    if c.cols == 1 && !split_first && split == 8 && matches!(depth, 3 | 5) {
+        (split, unroll) = (4, 4);
+    }
 
     Shape {
         kernel: Kernel::Direct(Direct { indexing: Indexing::of(product), cols, col_lanes, split, split_first, unroll }),
@@ -203,9 +207,12 @@ struct Ring {
 }
 
 impl Ring {
-    fn new(product: &Product, rows: usize) -> Self {
+    fn new(product: &Product, target: &Properties, rows: usize) -> Self {
         let (ty, n) = (product.ty, product.c.cols);
-        let [warp_cols, warps, depth, stages] = match (ty.complex, ty.double, rows) {
+        let widest_tiles = product_of([product.c.rows.div_ceil(rows), n.div_ceil(256), product.c.batches]);
+        let [mut warp_cols, mut warps, mut depth, mut stages] = match (ty.complex, ty.double, rows) {
+            // Few large tiles would leave some multiprocessors idle in the last round.
+            (false, _, 17..=32) if widest_tiles < 6 * target.multiprocessors as usize => [32, 4, 16, 3],
             (false, false, 9..=16) => [64, 4, 32, 2],
             (false, false, ..=32) => [64, 4, 16, 3],
             (false, true, ..=8) => [64, 2, 8, 3],
@@ -217,13 +224,18 @@ impl Ring {
             (true, true, ..=8) => [32, 4, 8, 3],
             (true, ..) => [32, 2, 16, 2],
         };
+        // Short tiles live on L2's rate, so their columns of B must fit there even if A is then read more often.
+        let fitting = (target.l2_bytes * 6 / 10 / product_of([product.b.rows.max(1), ty.size()])) / 64 * 64;
+        if rows <= 16 && (64..warp_cols * warps).contains(&fitting) {
+            [warp_cols, warps, depth, stages] = [32, fitting.min(128) / 32, 16, 3];
+        }
         // Columns are dealt out evenly, so that the last tile is not nearly empty.
         let cols = n.div_ceil(n.div_ceil(warp_cols * warps));
         match cols {
             ..=16 => Self { warp_cols: cols.next_power_of_two(), warps: 1, depth: 32, stages: 3 },
             _ if 4 * cols > 3 * warp_cols * warps => Self { warp_cols, warps, depth, stages },
             _ if ty.complex => Self { warp_cols: 16, warps: cols.div_ceil(16), depth: 16, stages: 3 },
-            _ => Self { warp_cols: 32, warps: cols.div_ceil(32), depth: 16, stages: if cols <= 64 { 4 } else { 3 } },
+            _ => Self { warp_cols: 32, warps: cols.div_ceil(32), depth: 16, stages: if cols <= 32 { 4 } else { 3 } },
         }
     }
 
@@ -245,9 +257,14 @@ fn staged(product: &Product, target: &Properties, atom: Atom) -> Shape {
         let tiles_per_block = a.block.div_ceil(most_rows);
         let rows = a.block.div_ceil(tiles_per_block);
         let rows = if a.block < atom.rows() { a.block } else { rows.next_multiple_of(atom.rows()) };
-        let ring = Ring::new(product, rows);
+        let ring = Ring::new(product, target, rows);
         let warps = product_of([c.rows.div_ceil(rows), c.cols.div_ceil(ring.warp_cols), c.batches]);
-        if warps >= target.multiprocessors as usize * if c.cols <= 16 { 14 } else { 7 } || most_rows <= least_rows {
+        let per_multiprocessor = match (c.cols, rows) {
+            (..=16, _) => 14,
+            (_, ..=32) => 3,
+            _ => 7,
+        };
+        if warps >= per_multiprocessor * target.multiprocessors as usize || most_rows <= least_rows {
             break (rows, ring);
         }
         most_rows /= 2;
