@@ -53,7 +53,7 @@ calls! {
         check_rocsparse_datatype(compute_type, "compute_type")?;
         let uniform = [a.data_type, b.data_type, c.data_type] == [compute_type; 3];
         ensure!(uniform, NotImplemented, "A, B and C must all have the compute type");
-        let fits = [rocsparse_spmm_alg_default, rocsparse_spmm_alg_bell].contains(&check_rocsparse_spmm_alg(alg, "alg")?);
+        let fits = matches!(alg, rocsparse_spmm_alg_default | rocsparse_spmm_alg_bell);
         ensure!(fits, InvalidValue, "alg is {alg}, which is not for Blocked-ELL matrices");
         check_rocsparse_spmm_stage(stage, "stage")?;
         ensure!(!buffer_size.is_null() || !temp_buffer.is_null(), NullPointer, "buffer_size and temp_buffer are null");
@@ -67,8 +67,9 @@ calls! {
             }
             rocsparse_spmm_stage_preprocess => multiplication.prepare(),
             _ => {
-                let lent = Workspace { memory: Borrowed(temp_buffer), bytes: a.reported_buffer.load(Ordering::Relaxed) };
-                multiplication.run(&objects::get(handle, "handle")?.context, (!temp_buffer.is_null()).then_some(lent))
+                let bytes = a.reported_buffer.load(Ordering::Relaxed);
+                let lent = (!temp_buffer.is_null()).then_some(Workspace { memory: Borrowed(temp_buffer), bytes });
+                multiplication.run(&objects::get(handle, "handle")?.context, lent)
             }
         }
     }

@@ -11,7 +11,8 @@ macro_rules! statuses {
         enumerations! { rocsparse_status as rocsparse_status { $($name = $value),* } }
 
         /// The name and the description of each status, by value.
-        const TEXTS: &[[&CStr; 2]] = &[$([terminated(concat!("rocsparse_status_", stringify!($name), "\0")), $description]),*];
+        const TEXTS: &[[&CStr; 2]] =
+            &[$([terminated(concat!("rocsparse_status_", stringify!($name), "\0")), $description]),*];
     };
 }
 

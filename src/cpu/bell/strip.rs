@@ -5,6 +5,7 @@ use multiversion::multiversion;
 use multiversion::target::target_cfg_f;
 use num_traits::Float;
 
+use crate::base::prefetch;
 use crate::storage::bell::Block;
 
 pub const LINE_BYTES: usize = 64;
@@ -72,6 +73,8 @@ fn multiply<R: Real, const LINE: usize, const COMPLEX: bool, const ROWS: usize>(
         let last = (ROWS - 1) * rows.row_stride + lines.len().saturating_sub(1) * rows.k_stride;
         let values = &rows.values[(block.values + rows.offset) * parts..][..(last + 1) * parts];
         for (k, line) in lines.iter().enumerate() {
+            // The same rows of the next strip, which follows this one in the panel.
+            prefetch(lines, k + strip.lines.len());
             for (row, sums) in sums[..ROWS].iter_mut().enumerate() {
                 let at = (row * rows.row_stride + k * rows.k_stride) * parts;
                 // SAFETY: `values` reaches to the last part of the last row's last k.

@@ -55,11 +55,11 @@ fn repays_packing(product: &Product) -> bool {
     let (Product { a, b, c, .. }, size) = (product, product.ty.size());
     let reads = product_of([c.rows.div_ceil(a.block), product.slots_per_row(), a.block, c.batches / b.batches]);
     let awkward = match b.lines.order {
-        Order::ByRows => b.cols > 2 && !((b.cols | b.lines.pitch | b.batch_stride) * size).is_multiple_of(VECTOR_BYTES),
+        Order::ByRows => b.cols > 2 && !(b.cols | b.lines.pitch | b.batch_stride).is_multiple_of(VECTOR_BYTES / size),
         Order::ByColumns => {
             let piece = a.block * size;
             let long = piece >= CACHE_LINE || a.block >= 16;
-            b.cols > 1 && !(long && ((a.block | b.lines.pitch) * size).is_multiple_of(2 * VECTOR_BYTES))
+            b.cols > 1 && !(long && (a.block | b.lines.pitch).is_multiple_of(2 * VECTOR_BYTES / size))
         }
     };
     awkward && b.rows > 0 && reads / b.rows >= READS_TO_REPAY_PACKING
