@@ -10,7 +10,7 @@ echo "$report"
 
 if [[ $report != *"back end cuda"* ]]; then
     echo "skipped cuSPARSE and Triton: Lacuna is not running on an NVIDIA GPU"
-elif ! python3 -c 'import importlib.util as u, sys; sys.exit(not (u.find_spec("torch") and u.find_spec("triton")))'; then
+elif ! python3 -c 'from importlib.util import find_spec; exit(not all(map(find_spec, ["torch", "triton"])))'; then
     echo "skipped cuSPARSE and Triton: python3 lacks PyTorch or Triton"
 else
     python3 "$(dirname "$0")/bell/compare.py" "$LACUNA_LIBRARY" "$@"

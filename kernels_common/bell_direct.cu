@@ -117,7 +117,8 @@ LACUNA_FN void add_share(Patch &patch, const Product &product, const BlockRow &r
             }
 #pragma unroll
             for (int at = 0; at < UNROLL * DEPTH; at++) {
-                patch.add_product(from_a[at / DEPTH][at % DEPTH], conjugates_a(product), from_b[at / DEPTH][at % DEPTH]);
+                patch.add_product(from_a[at / DEPTH][at % DEPTH], conjugates_a(product),
+                                  from_b[at / DEPTH][at % DEPTH]);
             }
             continue;
         }

@@ -175,9 +175,8 @@ LACUNA_KERNEL(THREADS, RESIDENT) bell_multiply(const Product product) {
     }
 
     const Element alpha = product.alpha.read();
-    tile.for_each([&](int row, int col, Number<Sum> sum) {
-        shared.result[row][warp_col + col] = scaled(product, alpha, sum);
-    });
+    tile.for_each(
+        [&](int row, int col, Number<Sum> sum) { shared.result[row][warp_col + col] = scaled(product, alpha, sum); });
     sync_block();
     if (product.c_col_stride == 1) {
         store<true>(shared, product, task);

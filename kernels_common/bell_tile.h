@@ -87,8 +87,7 @@ struct Tile {
                     Number<Sum> sum;
                     sum.part[0] = sums[down][across][0][i];
                     sum.part[IMAGINARY] = sums[down][across][IMAGINARY][i];
-                    if ((ROWS % Atom::ROWS == 0 || row < ROWS) &&
-                        (WARP_COLS % Atom::COLS == 0 || col < WARP_COLS)) {
+                    if ((ROWS % Atom::ROWS == 0 || row < ROWS) && (WARP_COLS % Atom::COLS == 0 || col < WARP_COLS)) {
                         visit(row, col, sum);
                     }
                 }

@@ -38,7 +38,8 @@ struct BlockRow {
             return split(block.first_k, block.values);
         }
         return split(indexing == WIDE_INDICES ? ((const u64 *)pattern.indices + first_index)[offset]
-                                              : ((const u32 *)pattern.indices + first_index)[offset], 0);
+                                              : ((const u32 *)pattern.indices + first_index)[offset],
+                     0);
     }
 
     // Padding, an index beyond the last block column and a slot beyond the last all give a block that starts at k.

@@ -44,8 +44,12 @@ typedef struct {
 
 static Problem new_problem(int64_t size, int64_t block) {
     const int64_t block_rows = size / block, slots = block_rows / ONE_BLOCK_IN;
-    Problem p = {size, block, slots, new_mirror(block_rows * slots, sizeof(int32_t)),
-                 new_mirror(size * slots * block, sizeof(double)), new_mirror(size * COLUMNS, sizeof(double)),
+    Problem p = {size,
+                 block,
+                 slots,
+                 new_mirror(block_rows * slots, sizeof(int32_t)),
+                 new_mirror(size * slots * block, sizeof(double)),
+                 new_mirror(size * COLUMNS, sizeof(double)),
                  new_mirror(size * COLUMNS, sizeof(double))};
     Random random = random_from_seed(block);
     for (int64_t at = 0; at < block_rows * slots; at++) {

@@ -86,8 +86,12 @@ impl Case {
     }
 }
 
+fn config() -> Config {
+    Config { cases: 300, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() }
+}
+
 proptest! {
-    #![proptest_config(Config { cases: 300, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(config())]
 
     #[test]
     fn matches_the_definition(case in case(), adjoint: bool, alpha in number(), beta in number(), tasks in 1..9_usize) {

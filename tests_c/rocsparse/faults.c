@@ -28,7 +28,9 @@ static void check_all(const float *array, size_t count, float value) {
     free(expected);
 }
 
-static rocsparse_spmat_descr single(float value) { return sparse(1, 1, 1, 1, UPLOAD(int32_t, 0), UPLOAD(float, value)); }
+static rocsparse_spmat_descr single(float value) {
+    return sparse(1, 1, 1, 1, UPLOAD(int32_t, 0), UPLOAD(float, value));
+}
 
 static void layouts_and_padding(void) {
     float *c = filled(2, 0);
@@ -158,7 +160,8 @@ static void more_than_2_to_the_31_results(void) {
     float *c;
     OK(lacuna_malloc((void **)&c, side * side * sizeof *c));
     int32_t *zeros = (int32_t *)filled(side, 0);
-    Spmm spmm = spmm_of(sparse(side, 1, 1, 1, zeros, filled(side, 1)), dense(1, side, filled(side, 1)), dense(side, side, c));
+    Spmm spmm =
+        spmm_of(sparse(side, 1, 1, 1, zeros, filled(side, 1)), dense(1, side, filled(side, 1)), dense(side, side, c));
     run(&spmm);
     for (int64_t row = 0; row < side; row += (side - 1) / 4) {
         check_all(c + row * side, side, 1);

@@ -3,8 +3,8 @@
 
 #include "small.h"
 
-#define REFUSED(call, status, word)                                                             \
-    (CHECK_EQUAL(call, rocsparse_status_##status),                                              \
+#define REFUSED(call, status, word)                                                                                    \
+    (CHECK_EQUAL(call, rocsparse_status_##status),                                                                     \
      CHECK_THAT(strstr(lacuna_last_error(), word), "no \"%s\" in \"%s\"", word, lacuna_last_error()))
 
 static void handles(void) {

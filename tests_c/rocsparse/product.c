@@ -185,7 +185,8 @@ static Dense new_dense(const Settings *s, Random *random, char name) {
 }
 
 static rocsparse_operation operation(bool transpose, bool conjugate) {
-    const rocsparse_operation flipped = conjugate ? rocsparse_operation_conjugate_transpose : rocsparse_operation_transpose;
+    const rocsparse_operation flipped =
+        conjugate ? rocsparse_operation_conjugate_transpose : rocsparse_operation_transpose;
     return transpose ? flipped : rocsparse_operation_none;
 }
 
@@ -197,7 +198,8 @@ static rocsparse_dnmat_descr describe(Dense *x) {
     return descr;
 }
 
-static void multiply(rocsparse_handle handle, const Settings *s, Sparse *a, Dense *b, Dense *c, void *alpha, void *beta) {
+static void multiply(rocsparse_handle handle, const Settings *s, Sparse *a, Dense *b, Dense *c, void *alpha,
+                     void *beta) {
     const rocsparse_operation op_a = operation(s->transpose_a, s->conjugate_a);
     const rocsparse_operation op_b = operation(s->transpose_b, s->conjugate_b);
     const lacuna_bell_layout layout = s->by_rows_layout ? lacuna_bell_layout_by_rows : lacuna_bell_layout_by_slots;
@@ -206,8 +208,8 @@ static void multiply(rocsparse_handle handle, const Settings *s, Sparse *a, Dens
     const rocsparse_index_base base = s->base_one ? rocsparse_index_base_one : rocsparse_index_base_zero;
     const int64_t ell_cols = s->slots * s->block;
     if (s->route == TYPED_CALL && c->batches == 1) {
-#define BELLMM(call)                                                                                                 \
-    call(handle, op_a, op_b, a->rows, a->cols, s->n, alpha, layout, direction, s->block, ell_cols, a->indices,       \
+#define BELLMM(call)                                                                                                   \
+    call(handle, op_a, op_b, a->rows, a->cols, s->n, alpha, layout, direction, s->block, ell_cols, a->indices,         \
          send(&a->values), index_type, base, send(&b->array), b->ld, b->order, beta, send(&c->array), c->ld, c->order)
         OK(s->type == F32   ? BELLMM(lacuna_sbellmm)
            : s->type == F64 ? BELLMM(lacuna_dbellmm)
@@ -224,7 +226,7 @@ static void multiply(rocsparse_handle handle, const Settings *s, Sparse *a, Dens
     const rocsparse_dnmat_descr of_b = describe(b), of_c = describe(c);
     size_t bytes = 4;
     void *buffer = NULL;
-#define STAGE(stage)                                                                                                 \
+#define STAGE(stage)                                                                                                   \
     OK(rocsparse_spmm(handle, op_a, op_b, alpha, of_a, of_b, beta, of_c, DATA_TYPES[s->type], rocsparse_spmm_alg_bell, \
                       rocsparse_spmm_stage_##stage, &bytes, buffer))
     if (s->route != BUFFER_NOT_ASKED_FOR) {
@@ -274,7 +276,8 @@ static bool agrees(double found, long double expected, long double tolerance) {
 }
 
 // Every entry must have been written and nothing else. The values of a large product are sampled.
-static void compare(const Settings *s, Random *random, const Sparse *a, const Dense *b, Dense *c, const Array *factors) {
+static void compare(const Settings *s, Random *random, const Sparse *a, const Dense *b, Dense *c,
+                    const Array *factors) {
     Array result = new_array(s->type, c->array.skipped, c->array.bytes / SIZES[s->type] - c->array.skipped);
     OK(lacuna_memcpy(result.host, c->array.device, result.bytes));
     const int64_t entries = s->m * s->n;
@@ -299,7 +302,8 @@ static void compare(const Settings *s, Random *random, const Sparse *a, const De
             add_product(&expected, s->type, beta, get(&c->array, at));
         }
         const long double tolerance = 4 * epsilon * expected.size;
-        CHECK_THAT(agrees(creal(found), expected.real, tolerance) && agrees(cimag(found), expected.imaginary, tolerance),
+        CHECK_THAT(agrees(creal(found), expected.real, tolerance) &&
+                       agrees(cimag(found), expected.imaginary, tolerance),
                    "C(%ld, %ld) of batch %ld is %.17g%+.17gi, not %.17Lg%+.17Lgi", row, col, batch, creal(found),
                    cimag(found), expected.real, expected.imaginary);
     }
@@ -348,7 +352,8 @@ void check_product(const Settings *s, Random *random) {
         OK(lacuna_stream_create(&stream));
         OK(rocsparse_set_stream(handle, stream));
     }
-    OK(rocsparse_set_pointer_mode(handle, s->device_scalars ? rocsparse_pointer_mode_device : rocsparse_pointer_mode_host));
+    OK(rocsparse_set_pointer_mode(handle,
+                                  s->device_scalars ? rocsparse_pointer_mode_device : rocsparse_pointer_mode_host));
     multiply(handle, s, &a, &b, &c, alpha, alpha + SIZES[s->type]);
     OK(lacuna_stream_synchronize(stream));
     compare(s, random, &a, &b, &c, &factors);

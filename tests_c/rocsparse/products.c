@@ -33,7 +33,8 @@ static const Settings LISTED[] = {
     {.type = C32, .block = 8, .m = 45, .k = 60, .n = 50, .slots = 6, .transpose_b = true, .b_gap = 3},
     {.type = C64, .block = 33, .m = 70, .k = 80, .n = 19, .slots = 2, .transpose_a = true, .wide_indices = true},
     // Batches that share A, B or neither.
-    {.type = F64, .block = 7, .m = 35, .k = 20, .n = 6, .slots = 2, .transpose_b = true, .b_batches = 3, .c_batches = 3},
+    {.type = F64, .block = 7, .m = 35, .k = 20, .n = 6, .slots = 2, .transpose_b = true,
+     .b_batches = 3, .c_batches = 3},
     {.type = F32, .block = 2, .m = 9, .k = 14, .n = 4, .slots = 3, .a_batches = 9, .c_batches = 9},
     {.type = C64, .block = 6, .m = 20, .k = 15, .n = 3, .slots = 3, .transpose_a = true, .transpose_b = true,
      .a_batches = 2, .b_batches = 2, .c_batches = 2},
@@ -59,8 +60,10 @@ static void check_listed(Settings settings, Random *random, int rounds) {
 static Settings draw_settings(Random *random) {
     const int64_t blocks[] = {1, 2, 3, 4, 5, 6, 7, 8, 9, 12, 16, 17, 24, 32, 33, 48, 64, 100};
     const int64_t widths[] = {0, 1, 1, 2, 3, 4, 8, 13, 16, 32, 33, 64, 96, 128, 130, 256, 300};
-    Settings s = {.type = random_below(random, 4), .block = RANDOM_PICK(random, blocks), .n = RANDOM_PICK(random, widths)};
-    bool *flags[] = {&s.by_rows_layout, &s.column_blocks, &s.transpose_a, &s.transpose_b, &s.b_by_columns, &s.wide_indices};
+    Settings s = {
+        .type = random_below(random, 4), .block = RANDOM_PICK(random, blocks), .n = RANDOM_PICK(random, widths)};
+    bool *flags[] = {&s.by_rows_layout, &s.column_blocks, &s.transpose_a,
+                     &s.transpose_b,    &s.b_by_columns,  &s.wide_indices};
     for (size_t flag = 0; flag < COUNT_OF(flags); flag++) {
         *flags[flag] = random_chance(random, 0.5);
     }

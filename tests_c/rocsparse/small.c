@@ -37,8 +37,8 @@ Spmm spmm_of(rocsparse_spmat_descr a, rocsparse_dnmat_descr b, rocsparse_dnmat_d
 }
 
 rocsparse_status run_stage(const Spmm *s, rocsparse_spmm_stage stage, size_t *bytes) {
-    return rocsparse_spmm(s->handle, s->op_a, s->op_b, s->alpha, s->a, s->b, s->beta, s->c, s->type, s->algorithm, stage,
-                          bytes, s->buffer);
+    return rocsparse_spmm(s->handle, s->op_a, s->op_b, s->alpha, s->a, s->b, s->beta, s->c, s->type, s->algorithm,
+                          stage, bytes, s->buffer);
 }
 
 void run(Spmm *spmm) {
@@ -53,7 +53,8 @@ void run(Spmm *spmm) {
 
 Spmm layout_example(rocsparse_direction direction, float *c) {
     rocsparse_spmat_descr a;
-    OK(rocsparse_create_bell_descr(&a, 2, 4, direction, 2, 4, UPLOAD(int32_t, 0, 1), UPLOAD(float, 1, 2, 3, 4, 5, 6, 7, 8),
-                                   rocsparse_indextype_i32, rocsparse_index_base_zero, rocsparse_datatype_f32_r));
+    OK(rocsparse_create_bell_descr(&a, 2, 4, direction, 2, 4, UPLOAD(int32_t, 0, 1),
+                                   UPLOAD(float, 1, 2, 3, 4, 5, 6, 7, 8), rocsparse_indextype_i32,
+                                   rocsparse_index_base_zero, rocsparse_datatype_f32_r));
     return spmm_of(a, dense(4, 1, UPLOAD(float, 1, 1, 1, 1)), dense(2, 1, c));
 }

@@ -6,7 +6,7 @@
 
 // A copy of the listed values in memory from lacuna_malloc.
 #define UPLOAD(type, ...) ((type *)upload((type[]){__VA_ARGS__}, sizeof((type[]){__VA_ARGS__})))
-#define CHECK_VALUES(array, ...) \
+#define CHECK_VALUES(array, ...)                                                                                       \
     check_values(__FILE__, __LINE__, array, (float[]){__VA_ARGS__}, COUNT_OF(((float[]){__VA_ARGS__})))
 
 void check_values(const char *file, int line, const float *array, const float *expected, size_t count);
@@ -24,7 +24,8 @@ typedef struct {
 } Spmm;
 
 // With base 0 and blocks stored by rows.
-rocsparse_spmat_descr sparse(int64_t rows, int64_t cols, int64_t block, int64_t ell_cols, int32_t *indices, float *values);
+rocsparse_spmat_descr sparse(int64_t rows, int64_t cols, int64_t block, int64_t ell_cols, int32_t *indices,
+                             float *values);
 // Row-major, without gaps.
 rocsparse_dnmat_descr dense(int64_t rows, int64_t cols, float *values);
 // C = A * B on a new handle.

@@ -22,7 +22,8 @@ function(release_test name expected)
         add_library(rocsparse_${name} SHARED "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/stand_in.c")
         target_compile_definitions(rocsparse_${name} PRIVATE NEWEST_CALL=${newest_call})
         set_target_properties(rocsparse_${name} PROPERTIES
-            OUTPUT_NAME rocsparse SOVERSION ${soversion} LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/rocsparse/${name}")
+            OUTPUT_NAME rocsparse SOVERSION ${soversion}
+            LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/rocsparse/${name}")
         add_dependencies(rocsparse_release rocsparse_${name})
         set(library $<TARGET_FILE:rocsparse_${name}>)
     endif()
