@@ -24,6 +24,10 @@ Case draw_mxm(Draw &draw) {
     Semiring semiring = draw_semiring_and_method(draw);
     const Operator &op = *semiring.multiply;
     Dimension rows = draw.dimension(), inner = draw.dimension(), cols = draw.dimension();
+    // The reference takes cubic time.
+    if (draw.large()) {
+        (draw.chance(0.5) ? inner : draw.chance(0.5) ? rows : cols).count /= 8;
+    }
     Input a = draw.input(Kind::Matrix, rows, inner, draw.type_like(op.x), 0);
     Input b = draw.input(Kind::Matrix, inner, cols, draw.type_like(op.y), 1);
     Output c = draw.output(Kind::Matrix, rows, cols, op.z);

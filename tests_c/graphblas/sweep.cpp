@@ -1,5 +1,5 @@
 // Lacuna against the dense reference, with storage formats, mask kinds and operators forced in turn.
-// usage: sweep formats|operators|sample|out_of_memory [NUMBER of the one case to run and print]
+// usage: sweep formats|operators|sample|families|out_of_memory [NUMBER of the one case to run and print]
 #include <atomic>
 #include <cstdio>
 #include <cstdlib>
@@ -177,6 +177,18 @@ void sweep_sample(Library &library) {
     }
 }
 
+// A few cases of every operation, for the same reason. A GPU back end runs those that it can.
+void sweep_every_family(Library &library) {
+    Wishes wishes;
+    wishes.size = 30;
+    wishes.user_defined = false;
+    for (const Family &family : families()) {
+        for (int round = 0; round < (test_under_sanitizer() ? 1 : 2 + family.weight / 2); round++) {
+            check_next(library, family, wishes);
+        }
+    }
+}
+
 std::atomic<long> allocations_left{-1}, live_blocks{0};
 
 // A negative budget has no limit.
@@ -231,8 +243,10 @@ int main(int argc, char **argv) {
     const std::map<std::string, void (*)(Library &)> sweeps = {{"formats", sweep_formats},
                                                                {"operators", sweep_operators},
                                                                {"sample", sweep_sample},
+                                                               {"families", sweep_every_family},
                                                                {"out_of_memory", sweep_out_of_memory}};
-    CHECK_THAT(argc >= 2 && sweeps.count(argv[1]), "usage: sweep formats|operators|sample|out_of_memory [NUMBER]");
+    CHECK_THAT(argc >= 2 && sweeps.count(argv[1]),
+               "usage: sweep formats|operators|sample|families|out_of_memory [NUMBER]");
     test_backend();
     if (argc > 2) {
         only_case = std::stoull(argv[2]);

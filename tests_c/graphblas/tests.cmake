@@ -18,6 +18,7 @@ foreach(part formats operators out_of_memory)
     lacuna_backend_test(graphblas.${part} PROGRAM sweep ARGS ${part} BACKENDS cpu)
 endforeach()
 lacuna_backend_test(graphblas.sample PROGRAM sweep ARGS sample CUDA_SHARDS 6)
+lacuna_backend_test(graphblas.families PROGRAM sweep ARGS families BACKENDS cuda hip CUDA_SHARDS 4)
 
 add_library(test_matrices STATIC "${CMAKE_CURRENT_LIST_DIR}/matrices.c")
 target_link_libraries(test_matrices PUBLIC lacuna test_support)
