@@ -103,7 +103,7 @@ struct Task {
     u32 row, turn;
 };
 
-struct Tally {
+struct Totals {
     u64 heavy_rows, heavy_work;
     u64 large_tasks, small_tasks, started_tasks;
 };
@@ -113,29 +113,8 @@ struct LightArguments {
     // Rows are dealt in turn into this many hands of at most LANES, as neighbouring rows are often alike in work.
     u64 hands;
     HeavyRow *heavy_rows;
-    Tally *tally;
+    Totals *totals;
 };
-
-// Estimates a row's work from a sample of its places, and lists it.
-LACUNA_FN void list_heavy_row(const LightArguments &a, const Row &row) {
-    constexpr u64 SAMPLES = 4 * LANES, PLACE_COST = 16;
-    u64 work = 0;
-#pragma unroll
-    for (u64 first = 0; first < SAMPLES; first += LANES) {
-        const Index place = row.places.begin + Index((first + lane_id()) * row.places.count / SAMPLES);
-        const u64 length = a.product.right.vector(column_of(a.product, row, place)).count;
-        work += PLACE_COST + (a.product.places.has(place) ? lesser(length, u64(SEARCH_COST) * row.left.count) : 0);
-    }
-    for (int distance = LANES / 2; distance > 0; distance /= 2) {
-        work += shuffle_xor(work, distance);
-    }
-    if (lane_id() == 0) {
-        HeavyRow &heavy = a.heavy_rows[atomic_add(&a.tally->heavy_rows, 1)];
-        heavy.row = row;
-        heavy.work = work / SAMPLES * row.places.count;
-        atomic_add(&a.tally->heavy_work, heavy.work);
-    }
-}
 
 LACUNA_KERNEL(LIGHT_THREADS, LIGHT_BLOCKS) light_rows(LightArguments a) {
     alignas(16) LACUNA_SHARED u32 memory[LIGHT_THREADS / LANES][2 * LIGHT_WORDS];
@@ -148,12 +127,13 @@ LACUNA_KERNEL(LIGHT_THREADS, LIGHT_BLOCKS) light_rows(LightArguments a) {
             const u64 i = product.places.major(vector);
             own = {i, Index(vector), span_of(product.places, vector), product.left.vector(i)};
         }
-        for (lane_mask pending = ballot(own.places.count && own.left.count); pending; pending &= pending - 1) {
+        const bool has_work = own.places.count && own.left.count;
+        const bool is_heavy = has_work && greater(own.places.count, own.left.count) > LIGHT_LIMIT;
+        if (is_heavy) {
+            a.heavy_rows[atomic_add(&a.totals->heavy_rows, 1)].row = own;
+        }
+        for (lane_mask pending = ballot(has_work && !is_heavy); pending; pending &= pending - 1) {
             const Row row = shuffle(own, first_lane(pending));
-            if (row.places.count > LIGHT_LIMIT || row.left.count > LIGHT_LIMIT) {
-                list_heavy_row(a, row);
-                continue;
-            }
             const Filter filter = Filter::over(keys, row.left, memory[warp_id()], LIGHT_WORDS);
             const auto held = HeldRow<false>::of(keys, row, true, {{}, filter});
             held.table.build<WarpTeam>(keys);
@@ -164,11 +144,30 @@ LACUNA_KERNEL(LIGHT_THREADS, LIGHT_BLOCKS) light_rows(LightArguments a) {
     }
 }
 
+// Estimates each heavy row's work from a sample of its places.
+LACUNA_KERNEL(THREADS) weigh_rows(LightArguments a) {
+    constexpr u64 SAMPLES = 4 * LANES, PLACE_COST = 16;
+    for (u64 listed = global_warp(); listed < a.totals->heavy_rows; listed += global_warps()) {
+        const Row row = a.heavy_rows[listed].row;
+        u64 work = 0;
+        for (u64 sample = lane_id(); sample < SAMPLES; sample += LANES) {
+            const Index place = row.places.begin + Index(sample * row.places.count / SAMPLES);
+            const u64 length = a.product.right.vector(column_of(a.product, row, place)).count;
+            work += PLACE_COST + (a.product.places.has(place) ? lesser(length, u64(SEARCH_COST) * row.left.count) : 0);
+        }
+        work = WarpTeam::scan(work).total / SAMPLES * row.places.count;
+        if (lane_id() == 0) {
+            a.heavy_rows[listed].work = work;
+            atomic_add(&a.totals->heavy_work, work);
+        }
+    }
+}
+
 struct HeavyArguments {
     Product product;
     Pieces long_dots;
     HeavyRow *heavy_rows;
-    Tally *tally;
+    Totals *totals;
     // Large tasks fill it from the front, and small ones from the back.
     Task *tasks;
     u64 task_capacity, task_work;
@@ -194,7 +193,7 @@ LACUNA_KERNEL(THREADS) plan_tasks(HeavyArguments a) {
     // What holding an entry costs in streamed indices, and the most entries that 32-bit ranks can count.
     constexpr u64 HOLD_COST = 4, MOST_HELD = ~u32(0);
     constexpr u64 WARPS = HEAVY_THREADS / LANES;
-    for (u64 listed = global_thread(); listed < a.tally->heavy_rows; listed += global_threads()) {
+    for (u64 listed = global_thread(); listed < a.totals->heavy_rows; listed += global_threads()) {
         HeavyRow &heavy = a.heavy_rows[listed];
         const u64 places = heavy.row.places.count, entries = heavy.row.left.count;
         const bool is_in_table = HOLD_COST * entries <= SEARCH_COST * heavy.work && entries <= MOST_HELD;
@@ -207,7 +206,7 @@ LACUNA_KERNEL(THREADS) plan_tasks(HeavyArguments a) {
         heavy.window = choose_window(a.product.left.keys(), heavy.row.left);
 
         const bool is_large = 4 * heavy.work >= a.task_work;
-        const u64 first = atomic_add(is_large ? &a.tally->large_tasks : &a.tally->small_tasks, tasks);
+        const u64 first = atomic_add(is_large ? &a.totals->large_tasks : &a.totals->small_tasks, tasks);
         for (u64 turn = 0; turn < tasks; turn++) {
             a.tasks[is_large ? first + turn : a.task_capacity - 1 - first - turn] = {u32(listed), u32(turn)};
         }
@@ -226,11 +225,11 @@ LACUNA_FN RowTable<true> table_of(Keys keys, const HeavyRow &heavy, u32 *memory)
 LACUNA_KERNEL(HEAVY_THREADS, HEAVY_BLOCKS) heavy_rows(HeavyArguments a) {
     LACUNA_SHARED u32 next_task, next_batch;
     const Keys keys = a.product.left.keys();
-    const u32 large_tasks = u32(a.tally->large_tasks), tasks = large_tasks + u32(a.tally->small_tasks);
+    const u32 large_tasks = u32(a.totals->large_tasks), tasks = large_tasks + u32(a.totals->small_tasks);
     while (true) {
         sync_block();
         if (threadIdx.x == 0) {
-            next_task = u32(atomic_add(&a.tally->started_tasks, 1));
+            next_task = u32(atomic_add(&a.totals->started_tasks, 1));
             next_batch = 0;
         }
         sync_block();

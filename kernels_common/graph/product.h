@@ -20,13 +20,18 @@ struct Span {
 };
 
 // A stored vector's entries; none for the vector after the last.
-LACUNA_FN Span span_of(const StoreView &store, u64 vector) {
+LACUNA_FN Span span_of(const StoreView &store, u64 vector, bool is_dense) {
+    if (is_dense) {
+        return {Index(vector * store.minors), Index(store.minors)};
+    }
     if (vector == store.vectors) {
         return {};
     }
-    const Index begin = Index(store.start(vector));
-    return {begin, Index(store.start(vector + 1)) - begin};
+    const Index begin = Index(store.offsets[vector]);
+    return {begin, Index(store.offsets[vector + 1]) - begin};
 }
+
+LACUNA_FN Span span_of(const StoreView &store, u64 vector) { return span_of(store, vector, store.is_dense()); }
 
 // The indices of a sparse operand.
 struct Keys {
@@ -53,12 +58,7 @@ template <class Value, bool READ, bool DENSE> struct Operand {
     LACUNA_FN Keys keys() const { return {store.indices}; }
     LACUNA_FN bool has(Index position) const { return !DENSE || store.has(position); }
 
-    LACUNA_FN Span vector(u64 major) const {
-        if constexpr (DENSE) {
-            return {Index(major * store.minors), Index(store.minors)};
-        }
-        return span_of(store, store.find(major));
-    }
+    LACUNA_FN Span vector(u64 major) const { return span_of(store, DENSE ? major : store.find(major), DENSE); }
 
     LACUNA_FN Value value(Index position) const {
         if constexpr (READ) {

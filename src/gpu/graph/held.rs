@@ -1,7 +1,7 @@
 //! The product of sparse operands a row at a time, with the left operand's row held in shared memory.
 
 use super::job::{Job, Operands};
-use super::launch::Kernels;
+use super::launch::{Kernels, THREADS};
 use super::pieces::{self, Pieces};
 use super::specialisation::{Specialisation, product_sources};
 use super::view::allocate;
@@ -53,7 +53,7 @@ impl Policy {
 }
 
 kernel_struct! {
-    struct Tally {
+    struct Totals {
         heavy_rows: u64,
         heavy_work: u64,
         task_counts: [u64; 3],
@@ -65,7 +65,7 @@ kernel_struct! {
         product: Operands,
         hands: u64,
         heavy_rows: DevicePtr,
-        tally: DevicePtr,
+        totals: DevicePtr,
     }
 }
 
@@ -74,7 +74,7 @@ kernel_struct! {
         product: Operands,
         long_dots: Pieces,
         heavy_rows: DevicePtr,
-        tally: DevicePtr,
+        totals: DevicePtr,
         tasks: DevicePtr,
         task_capacity: u64,
         task_work: u64,
@@ -118,19 +118,21 @@ pub fn run(job: &Job) -> Result<()> {
     note!("kernel=held");
     let (stream, kernels) = (job.stream, kernels(job)?);
     let (rows, places) = (job.operands.places.vectors, job.operands.place_count);
-    let heavy_rows = allocate(stream, rows.min((places + job.left.nvals) / LIGHT_LIMIT), HEAVY_ROW_BYTES)?;
-    let tally = stream.alloc_zeroed(size_of::<Tally>())?;
+    let most_heavy_rows = rows.min((places + job.left.nvals) / LIGHT_LIMIT);
+    let heavy_rows = allocate(stream, most_heavy_rows, HEAVY_ROW_BYTES)?;
+    let totals = stream.alloc_zeroed(size_of::<Totals>())?;
 
     let places_per_warp = LIGHT_PLACES_PER_WARP.min(places / kernels.resident_warps());
     let hands = rows.div_ceil((places_per_warp / places.div_ceil(rows)).clamp(1, kernels.lanes()));
-    let light = LightArguments { product: job.operands, hands, heavy_rows: heavy_rows.ptr(), tally: tally.ptr() };
+    let light = LightArguments { product: job.operands, hands, heavy_rows: heavy_rows.ptr(), totals: totals.ptr() };
     kernels.over_warps("light_rows", hands, LIGHT_THREADS, &light)?;
+    kernels.over_warps("weigh_rows", most_heavy_rows.min(kernels.resident_warps()), THREADS, &light)?;
 
-    let listed: Tally = stream.read(tally.ptr())?;
+    let listed: Totals = stream.read(totals.ptr())?;
     if listed.heavy_rows == 0 { Ok(()) } else { run_heavy_rows(job, kernels, &light, listed) }
 }
 
-fn run_heavy_rows(job: &Job, kernels: Kernels, light: &LightArguments, listed: Tally) -> Result<()> {
+fn run_heavy_rows(job: &Job, kernels: Kernels, light: &LightArguments, listed: Totals) -> Result<()> {
     note!("heavy_rows={}", listed.heavy_rows);
     let target = job.stream.gpu().properties();
     let shared_bytes = Policy::new(target, &job.specialisation).heavy_words * size_of::<u32>();
@@ -146,7 +148,7 @@ fn run_heavy_rows(job: &Job, kernels: Kernels, light: &LightArguments, listed: T
         product: job.operands,
         long_dots: list.view,
         heavy_rows: light.heavy_rows,
-        tally: light.tally,
+        totals: light.totals,
         tasks: tasks.ptr(),
         task_capacity,
         task_work,
