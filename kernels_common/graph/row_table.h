@@ -90,7 +90,8 @@ struct Streamed : Coordinates {
     Span right;
 };
 
-constexpr int CHUNKS_IN_FLIGHT = 2;
+// Counting leaves registers free for one more.
+constexpr int CHUNKS_IN_FLIGHT = EQUAL_TERMS ? 3 : 2;
 
 // The indices that a lane looks at in one step: CHUNKS_IN_FLIGHT chunks, `spacing` positions apart.
 struct Probes {

@@ -48,7 +48,7 @@ static void check_select(const Tuples *tuples, GrB_Matrix matrix, bool by_diagon
     GrB_IndexUnaryOp op = by_diagonal ? GrB_TRIL : GrB_VALUELT_INT64;
     test_log_begin();
     GrB_Info info = GrB_Matrix_select_INT64(result, NULL, NULL, op, matrix, thunk, NULL);
-    check_result(info, "kernel=select", result, &expected);
+    check_result(info, test_backend() == TEST_CUDA ? "backend=cuda" : "backend=hip", result, &expected);
 }
 
 static void check_transpose(const Tuples *tuples, GrB_Matrix matrix, const char *reaches) {
