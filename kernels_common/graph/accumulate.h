@@ -42,3 +42,9 @@ template <class T> LACUNA_FN void accumulate(T *sum, T term) {
         }
     }
 }
+
+LACUNA_KERNEL(THREADS) start_sums(Product product) {
+    for (u64 place = global_thread(); place < product.place_count; place += global_threads()) {
+        product.values[place] = neutral();
+    }
+}

@@ -48,12 +48,6 @@ struct PushArguments {
     u64 positions, batch;
 };
 
-LACUNA_KERNEL(THREADS) start_sums(PushArguments a) {
-    for (u64 place = global_thread(); place < a.product.place_count; place += global_threads()) {
-        a.product.values[place] = neutral();
-    }
-}
-
 LACUNA_KERNEL(THREADS) push_entries(PushArguments a) {
     constexpr Tiers TIERS = {4, 64, 3};
     const Product &product = a.product;

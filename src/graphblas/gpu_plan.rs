@@ -18,7 +18,7 @@ const SAXPY_MARGIN: f64 = 8.0;
 const GATHER_STEPS: f64 = 0.5;
 const SCATTER_STEPS: f64 = 1.5;
 const PLACE_STEPS: f64 = 0.25;
-const TRANSPOSE_STEPS: f64 = 8.0;
+const TRANSPOSE_STEPS: f64 = 4.5;
 /// The terms that a pulled dot reads before it can stop at the first.
 const LEAST_PULLED: f64 = 4.0;
 /// A frontier of hubs can have this many times the terms that the mean suggests.

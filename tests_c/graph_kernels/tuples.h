@@ -58,6 +58,7 @@ void check_matrix(GrB_Matrix matrix, const Tuples *expected);
 void check_gpu_log(const char *log, const char *words);
 
 void test_product(void);
+void test_loop(void);
 void test_reduce(void);
 void test_reshape(void);
 

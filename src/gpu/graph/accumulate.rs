@@ -1,5 +1,7 @@
 //! Sums that many threads add to at once.
 
+use super::job::Operands;
+use super::launch::Kernels;
 use super::prelude::{Prelude, on_gpu};
 use crate::algebra::{BinaryOpcode, Monoid, Type, Value};
 use crate::base::Result;
@@ -19,6 +21,11 @@ pub fn define(prelude: Prelude, add: &Monoid) -> Result<Prelude> {
         .define("SUM_IS_MIN", opcode == BinaryOpcode::Min)
         .define("SUM_IS_MAX", opcode == BinaryOpcode::Max)
         .line(format!("LACUNA_FN Z neutral() {{ return {}; }}", on_gpu(neutral(add).gpu_literal())?)))
+}
+
+/// Gives every place the value that its sum starts from.
+pub fn start_sums(kernels: Kernels, operands: &Operands) -> Result<()> {
+    kernels.over_items("start_sums", operands.place_count, operands)
 }
 
 /// The value that leaves even a lone NaN or negative zero as it is, which a floating-point identity does not.

@@ -18,6 +18,8 @@ pub mod entrywise;
 mod held;
 mod job;
 mod launch;
+mod panel_layout;
+mod panels;
 mod pieces;
 mod places;
 mod prelude;

@@ -3,7 +3,7 @@
 use super::job::{Problem, at_places};
 use super::launch::MOST_POSITIONS;
 use super::places::Places;
-use super::{held, skew, tiled, walk};
+use super::{held, panels, skew, tiled, walk};
 use crate::base::Result;
 use crate::device::Stream;
 use crate::ensure;
@@ -53,6 +53,8 @@ pub fn masked_product(stream: Stream, problem: &Problem) -> Result<Store> {
             tiled::run(&job)
         } else if held::suits(&job) {
             skew::run(job, &places)
+        } else if let Some(layout) = panels::layout_for(&job)? {
+            panels::run(&job, &layout)
         } else {
             walk::run(&job)
         }

@@ -64,7 +64,7 @@ pub fn push_product(stream: Stream, problem: &Problem) -> Result<Store> {
         let add = &product.semiring.add;
         let is_overwritten = add.op.opcode() == BinaryOpcode::Any && !add.ty().is_complex();
         if job.operands.values != DevicePtr::NULL && !is_overwritten {
-            kernels.over_items("start_sums", job.operands.place_count, &arguments)?;
+            accumulate::start_sums(kernels, &job.operands)?;
         }
         kernels.over_batches("push_entries", positions, &arguments)?;
         list.finish(kernels, "push_pieces", &arguments)

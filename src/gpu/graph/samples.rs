@@ -2,7 +2,7 @@
 
 use super::prelude::on_gpu;
 use super::specialisation::{Operand, Specialisation, pattern_only};
-use super::{held, launch, push, reduce, saxpy, select, sort, tiled, transpose, walk};
+use super::{held, launch, panel_layout, panels, push, reduce, saxpy, select, sort, tiled, transpose, walk};
 use crate::algebra::{BinaryOpcode, Monoid, Semiring, Type, UnaryOp, UnaryOpcode};
 use crate::base::Result;
 use crate::device::{Program, Properties};
@@ -49,6 +49,8 @@ fn build(target: &Properties) -> Result<Vec<Program>> {
         held::program(target, &triangles)?,
         held::program(target, &real)?,
         held::program(target, &parents)?,
+        panel_layout::program(),
+        panels::program(target, &with_dense(real.clone(), true, false))?,
         push::program(&parents)?,
         push::program(&named(Plus, Times, Type::FP32)?)?,
         saxpy::program(&named(Min, Plus, Type::INT32)?)?,
