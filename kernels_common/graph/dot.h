@@ -46,7 +46,7 @@ constexpr int DENSE_STEPS = 4, STEPS_IN_FLIGHT = LEFT_DENSE || RIGHT_DENSE ? DEN
 // Adds the terms at several steps of a walk against a dense vector. Each kind of load is issued for all of the steps
 // before any is needed: a step past the end repeats the first, and is then dropped.
 LACUNA_FN void dense_steps(const Product &product, const Dot &dot, Index first, Index end, Index stride, Sum &sum) {
-    Index keys[STEPS_IN_FLIGHT];
+    Index keys[STEPS_IN_FLIGHT] = {};
     bool exists[STEPS_IN_FLIGHT];
     LeftValue left_values[STEPS_IN_FLIGHT] = {};
     RightValue right_values[STEPS_IN_FLIGHT] = {};

@@ -90,12 +90,9 @@ struct Streamed : Coordinates {
     Span right;
 };
 
-// Counting leaves registers free for one more.
-constexpr int CHUNKS_IN_FLIGHT = EQUAL_TERMS ? 3 : 2;
-
-// The indices that a lane looks at in one step: CHUNKS_IN_FLIGHT chunks, `spacing` positions apart.
-struct Probes {
-    static constexpr int CHUNK = Keys::CHUNK, COUNT = CHUNK * CHUNKS_IN_FLIGHT;
+// The indices that a lane looks at in one step: CHUNKS chunks, `spacing` positions apart.
+template <int CHUNKS> struct ProbeChunks {
+    static constexpr int CHUNK = Keys::CHUNK, COUNT = CHUNK * CHUNKS;
     Index keys[COUNT];
     Index first, spacing;
     // A bit for each key that belongs to the vector.
@@ -103,8 +100,8 @@ struct Probes {
 
     LACUNA_FN Index position(int item) const { return first + item / CHUNK * spacing + item % CHUNK; }
 
-    static LACUNA_FN Probes load(Keys source, Span span, Index first, Index spacing) {
-        Probes probes = {{}, first, spacing, 0};
+    static LACUNA_FN ProbeChunks load(Keys source, Span span, Index first, Index spacing) {
+        ProbeChunks probes = {{}, first, spacing, 0};
 #pragma unroll
         for (int item = 0; item < COUNT; item += CHUNK) {
             const Index at = probes.position(item);
@@ -122,6 +119,10 @@ struct Probes {
 };
 
 template <bool WINDOWED> struct RowTable {
+    // Heavy rows meet long vectors, and counting leaves registers free for one more load.
+    static constexpr int CHUNKS_IN_FLIGHT = WINDOWED && EQUAL_TERMS ? 3 : 2;
+    typedef ProbeChunks<CHUNKS_IN_FLIGHT> Probes;
+
     Window window;
     Filter filter;
 
@@ -147,21 +148,26 @@ template <bool WINDOWED> struct RowTable {
         const u32 hits = window.test(probes.keys) & probes.valid;
 #pragma unroll
         for (int first = 0; first < Probes::COUNT; first += Probes::CHUNK) {
-            // Every load of a chunk starts before the first is needed.
-            LeftValue left[Probes::CHUNK] = {};
-            RightValue right[Probes::CHUNK] = {};
+            struct Meeting {
+                LeftValue left;
+                RightValue right;
+                Index k;
+            } meetings[Probes::CHUNK] = {};
 #pragma unroll
             for (int item = 0; item < Probes::CHUNK; item++) {
-                if (hits >> (first + item) & 1) {
-                    left[item] = product.left.value(window.position(probes.keys[first + item]));
-                    right[item] = product.right.value(probes.position(first + item));
+                if (const Index k = probes.keys[first + item]; hits >> (first + item) & 1) {
+                    const Index right = probes.position(first + item);
+                    meetings[item] = {product.left.value(window.position(k)), product.right.value(right), k};
                 }
             }
+            // A real loop, since unrolled the compiler saves registers by waiting for each pair of loads in turn.
+            for (u32 rest = hits >> first & ((1u << Probes::CHUNK) - 1); rest; rest &= rest - 1) {
+                Meeting first_hit = meetings[Probes::CHUNK - 1];
 #pragma unroll
-            for (int item = 0; item < Probes::CHUNK; item++) {
-                if (hits >> (first + item) & 1) {
-                    sum.include(at.term(left[item], right[item], probes.keys[first + item]));
+                for (int item = Probes::CHUNK - 2; item >= 0; item--) {
+                    first_hit = rest >> item & 1 ? meetings[item] : first_hit;
                 }
+                sum.include(at.term(first_hit.left, first_hit.right, first_hit.k));
             }
         }
     }
