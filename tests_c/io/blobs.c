@@ -38,7 +38,8 @@ static void exchange(bool writing, GrB_Matrix matrix, int method) {
     OK(GrB_Matrix_deserialize(&sides[1], type, blob.bytes, blob.size));
 
     char texts[2][GxB_MAX_NAME_LEN];
-    const int TEXT_FIELDS[] = {GrB_NAME, GrB_EL_TYPE_STRING}, FIELDS[] = {GxB_FORMAT, GxB_SPARSITY_CONTROL, GrB_EL_TYPE_CODE};
+    const int TEXT_FIELDS[] = {GrB_NAME, GrB_EL_TYPE_STRING};
+    const int FIELDS[] = {GxB_FORMAT, GxB_SPARSITY_CONTROL, GrB_EL_TYPE_CODE};
     for (size_t at = 0; at < COUNT_OF(TEXT_FIELDS); at++) {
         OK(GxB_Serialized_get_String(blob.bytes, texts[0], TEXT_FIELDS[at], blob.size));
         OK(GrB_Matrix_get_String(matrix, texts[1], TEXT_FIELDS[at]));

@@ -20,7 +20,8 @@ static void cycle(GrB_Vector vector) {
 }
 
 static void round_trip(int number, int layout, int bits, GxB_Container container) {
-    GrB_Matrix original = sample(number), matrix = in_layout(sample(number), layout), other = new_matrix(GrB_BOOL, 1, 2);
+    GrB_Matrix original = sample(number), matrix = in_layout(sample(number), layout);
+    GrB_Matrix other = new_matrix(GrB_BOOL, 1, 2);
     OK(GrB_Matrix_set_INT32(matrix, bits, GxB_OFFSET_INTEGER_HINT));
     OK(GrB_Matrix_set_INT32(matrix, bits, GxB_ROWINDEX_INTEGER_HINT));
     OK(GrB_Matrix_set_INT32(matrix, bits, GxB_COLINDEX_INTEGER_HINT));

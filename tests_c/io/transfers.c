@@ -83,8 +83,10 @@ static void copying_round_trip(GrB_Matrix original, int format) {
 static void jumbled(GrB_Index lines) {
     enum { ENTRIES = 200000 };
     GrB_Index length = ENTRIES / lines;
-    Arrays a = {.offsets = test_alloc(lines + 1, 8), .indices = test_alloc(ENTRIES, 8), .values = test_alloc(ENTRIES, 8),
-                .offsets_size = (lines + 1) * 8, .indices_size = ENTRIES * 8, .values_size = ENTRIES * 8, .jumbled = true};
+    Arrays a = {.jumbled = true};
+    a.offsets = test_alloc(a.offsets_size = (lines + 1) * 8, 1);
+    a.indices = test_alloc(a.indices_size = ENTRIES * 8, 1);
+    a.values = test_alloc(a.values_size = ENTRIES * 8, 1);
     for (GrB_Index slot = 0; slot < ENTRIES; slot++) {
         a.offsets[slot / length + 1] = slot + 1;
         a.indices[slot] = slot * 7919 % length;

@@ -7,7 +7,7 @@ use super::layout::Widths;
 use crate::algebra::Type;
 use crate::base::Result;
 use crate::base::allocator::Allocator;
-use crate::cpu::convert;
+use crate::graphblas::format::{to_format, without_iso};
 use crate::graphblas::matrix::{State, require_valid_shape};
 use crate::graphblas::operand::Operand;
 use crate::storage::{Buffer, Format, Indices, Orientation, Pattern, Store, Width};
@@ -190,11 +190,7 @@ impl Incoming {
         note!("format={format:?} nvals={nvals}");
         let store = check::valid(Store::new(ty, shape, nvals, pattern, self.sized(Part::Values)?, iso), tolerance)?;
         let store = widths.at_least(Widths::narrowest(&store)).given_to(&store)?;
-        if format == Format::Hypersparse && shape.0 <= 1 {
-            convert::to_format(&store, Format::Sparse)
-        } else {
-            Ok(store)
-        }
+        if format == Format::Hypersparse && shape.0 <= 1 { to_format(&store, Format::Sparse) } else { Ok(store) }
     }
 }
 
@@ -217,9 +213,9 @@ impl State {
         let is_complete = contents.store.is_complete();
         ensure!(format != Format::Full || is_complete, InvalidValue, "a matrix with missing entries is not full");
         let oriented = contents.ready(orientation).map_or_else(|| contents.clone().into_oriented(orientation), Ok)?;
-        let mut store = Widths::WIDE.given_to(&convert::to_format(&oriented, format)?)?;
+        let mut store = Widths::WIDE.given_to(&to_format(&oriented, format)?)?;
         if !accepts_iso {
-            store = convert::without_iso(&store)?;
+            store = without_iso(&store)?;
         }
         let empty = Operand::new(Store::empty(store.ty, store.shape())?, orientation);
         drop((contents, oriented));

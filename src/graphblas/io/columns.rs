@@ -5,8 +5,7 @@ use super::layout::Widths;
 use crate::algebra::Type;
 use crate::base::{Result, threads};
 use crate::cpu::apply::cast;
-use crate::cpu::convert;
-use crate::graphblas::format::format_bit;
+use crate::graphblas::format::{format_bit, to_format, without_iso};
 use crate::graphblas::matrix::{Matrix, State};
 use crate::graphblas::operand::Operand;
 use crate::graphblas::operators::TypeObject;
@@ -33,7 +32,7 @@ impl Column {
 
     /// The values of a store that has an entry in every slot.
     fn of_values(store: &Store) -> Result<Self> {
-        Ok(Self { ty: store.ty, len: store.nvals, buffer: convert::without_iso(store)?.values })
+        Ok(Self { ty: store.ty, len: store.nvals, buffer: without_iso(store)?.values })
     }
 
     /// The values of a vector that has every entry.
@@ -48,7 +47,7 @@ impl Column {
         if !use_indices && store.is_complete() {
             return Self::of_values(&store);
         }
-        let store = convert::to_format(&store, Format::Sparse)?;
+        let store = to_format(&store, Format::Sparse)?;
         match &store.pattern {
             Pattern::Sparse { indices, .. } if use_indices => Ok(Self::of_indices(indices.clone(), store.nvals)),
             _ => Self::of_values(&store),
@@ -105,7 +104,7 @@ impl State {
 /// The rows, columns and values of the entries, each only if it is `wanted`.
 pub fn tuples(contents: &Operand, wanted: [bool; 3]) -> Result<[Option<Column>; 3]> {
     let store = match contents.store.is_dense() {
-        true => convert::to_format(&contents.store, Format::Hypersparse)?,
+        true => to_format(&contents.store, Format::Hypersparse)?,
         false => Store::clone(&contents.store),
     };
     let (store, widths) = (store.with_own_arrays()?, Widths::narrowest(&store));

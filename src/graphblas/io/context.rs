@@ -1,6 +1,7 @@
 //! Contexts: the threads, GPUs and arenas of the calls from one thread.
 
 use std::cell::Cell;
+use std::sync::atomic::{AtomicI32, Ordering};
 
 use parking_lot::Mutex;
 
@@ -86,12 +87,12 @@ thread_local! {
     static ENGAGED: Cell<Option<Engaged>> = const { Cell::new(None) };
 }
 
+/// A copy that every new matrix can read without a lock, which a forked child might find held.
+static WORLD_ARENAS: [AtomicI32; 2] = [const { AtomicI32::new(0) }; 2];
+
 /// The arenas for this thread's headers and data.
 pub fn arenas() -> (i32, i32) {
-    let of_world = || {
-        let resources = WORLD.resources.lock();
-        (resources.header_arena, resources.data_arena)
-    };
+    let of_world = || WORLD_ARENAS.each_ref().map(|arena| arena.load(Ordering::Relaxed)).into();
     ENGAGED.get().map_or_else(of_world, |engaged| engaged.arenas)
 }
 
@@ -148,6 +149,8 @@ impl Context {
         if self.header.is_builtin() {
             threads::set_process_limit(resources.threads);
             placement::steer_process(resources.steering());
+            WORLD_ARENAS[0].store(resources.header_arena, Ordering::Relaxed);
+            WORLD_ARENAS[1].store(resources.data_arena, Ordering::Relaxed);
         } else {
             threads::set_thread_limit(resources.threads());
             placement::steer_thread(resources.steering());

@@ -44,11 +44,9 @@ impl Cursor<'_> {
     /// Moves to the first entry from the current slot on, and tells whether there is one before `end`.
     #[inline(always)]
     fn skip_to_entry(&mut self, end: i64) -> bool {
+        let present = self.arrays.present;
         // SAFETY: `end` is at most the number of slots.
-        while self.at.p < end
-            && !self.arrays.present.is_null()
-            && unsafe { *self.arrays.present.offset(self.at.p as isize) } == 0
-        {
+        while !present.is_null() && self.at.p < end && unsafe { *present.offset(self.at.p as isize) } == 0 {
             self.at.p += 1;
         }
         self.at.p < end
