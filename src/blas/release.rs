@@ -52,13 +52,20 @@ impl Release {
         if let Some(real) = mapped::displaced("librocsparse") {
             return Ok((Self::of_library(&real)?, "displaced_library"));
         }
-        Ok(match mapped::own().is_some_and(|own| own.exports("lacuna_stands_for_rocsparse_5")) {
-            true => (Self::Rocsparse5, "drop_in"),
-            false => (Self::Rocm6, "header"),
-        })
+        let of_own = mapped::own().as_ref().and_then(Self::of_drop_in);
+        Ok(of_own.map_or((Self::Rocm6, "header"), |release| (release, "drop_in")))
+    }
+
+    /// Our drop-ins share a soname and export the calls of every release, so each is marked by a symbol.
+    fn of_drop_in(library: &mapped::Library) -> Option<Self> {
+        let marks = [("lacuna_stands_for_rocm_6", Self::Rocm6), ("lacuna_stands_for_rocsparse_5", Self::Rocsparse5)];
+        marks.into_iter().find(|(mark, _)| library.exports(mark)).map(|(_, release)| release)
     }
 
     fn of_library(real: &mapped::Library) -> Result<Self> {
+        if let Some(release) = Self::of_drop_in(real) {
+            return Ok(release);
+        }
         let path = real.path.display();
         ensure!(
             real.version().first() != Some(&0),

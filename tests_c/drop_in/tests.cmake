@@ -22,6 +22,15 @@ soname_test(graphblas_10 10.5.1 graphblas libgraphblas.so.10)
 soname_test(rocm_6 3 rocm-6 librocsparse.so.1)
 soname_test(rocsparse_5 5 rocsparse-5 librocsparse.so.1)
 
+# The drop-in makes the product, in its layout. liblacuna.so, which serves the calls of lacuna.h beside it, must agree.
+function(layout_test folder major)
+    lacuna_test(drop_in.layout.${folder} COMMAND rocsparse_release ${major}
+        ENVIRONMENT LACUNA_BACKEND=cpu "LD_LIBRARY_PATH=${drop_ins}/${folder}" LD_PRELOAD=librocsparse.so.1)
+endfunction()
+
+layout_test(rocm-6 3)
+layout_test(rocsparse-5 5)
+
 # graphblas_release_test(NAME EXPECTED [SETTING value] [STAND_IN version newest_call])
 function(graphblas_release_test name expected)
     cmake_parse_arguments(PARSE_ARGV 2 test "" SETTING STAND_IN)

@@ -121,10 +121,10 @@ impl State {
 
     /// The contents on the host, in arrays that stay where they are until the matrix changes.
     pub fn pinned(&mut self) -> Result<&Operand> {
-        let widths = Widths::of(&self.settled()?.store);
-        let is_wide = widths.offsets == Width::W64 && widths.minors == Width::W64;
-        let has_wide_list = self.contents.store.format() != Format::Hypersparse || widths.majors == Width::W64;
-        if release::current().is_nine() && !(is_wide && has_wide_list) {
+        let store = &self.settled()?.store;
+        let Widths { offsets, majors, minors } = Widths::of(store);
+        let has_narrow_list = store.format() == Format::Hypersparse && majors == Width::W32;
+        if release::current().is_nine() && (has_narrow_list || [offsets, minors].contains(&Width::W32)) {
             self.contents = self.as_shown()?;
         }
         Ok(&self.contents)
