@@ -46,7 +46,47 @@ struct KeepArguments {
     Move moves[2];
 };
 
+// For narrow indices with values of a known size, or with none. Several loads are in flight before the first store.
+template <class Value> LACUNA_FN void keep_entries(const KeepArguments &a) {
+    constexpr int BATCH = 4;
+    const Move &indices = a.moves[0], &values = a.moves[1];
+    const u64 stride = global_warps() * BATCH * LANES;
+    for (u64 first = global_warp() * BATCH * LANES + lane_id(); first < a.ranks.positions; first += stride) {
+        bool is_kept[BATCH];
+        u32 index[BATCH] = {};
+        Value value[BATCH] = {};
+#pragma unroll
+        for (int item = 0; item < BATCH; item++) {
+            const u64 position = first + item * LANES;
+            is_kept[item] = position < a.ranks.positions && a.ranks.is_kept(position);
+        }
+#pragma unroll
+        for (int item = 0; item < BATCH; item++) {
+            if (is_kept[item]) {
+                index[item] = load_readonly(static_cast<const u32 *>(indices.source) + first + item * LANES);
+            }
+            if (is_kept[item] && values.size) {
+                value[item] = load_readonly(static_cast<const Value *>(values.source) + first + item * LANES);
+            }
+        }
+#pragma unroll
+        for (int item = 0; item < BATCH; item++) {
+            if (is_kept[item]) {
+                const u64 rank = a.ranks.rank(first + item * LANES);
+                static_cast<u32 *>(indices.target)[rank] = index[item];
+                if (values.size) {
+                    static_cast<Value *>(values.target)[rank] = value[item];
+                }
+            }
+        }
+    }
+}
+
 LACUNA_KERNEL(THREADS) keep_flagged(KeepArguments a) {
+    const u64 value_size = a.moves[1].size;
+    if (a.moves[0].size == 4 && (value_size == 0 || value_size == 4 || value_size == 8)) {
+        return value_size == 8 ? keep_entries<u64>(a) : keep_entries<u32>(a);
+    }
     for (u64 position = global_thread(); position < a.ranks.positions; position += global_threads()) {
         if (a.ranks.is_kept(position)) {
             const u64 rank = a.ranks.rank(position);

@@ -248,6 +248,27 @@ static void take_step(Model *models, Random *random) {
     }
 }
 
+// Sparse operands with enough entries to get a kernel of their own on a small GPU, which the emulator is.
+static void test_large(TestBackend backend) {
+    enum { CALLS = 12 };
+    Random random = random_from_seed(1);
+    Model models[MATRICES];
+    test_log_begin();
+    for (int number = 0; number < MATRICES; number++) {
+        models[number] = new_model((Shape){450, 450, 3});
+        refill(&models[number], &random, 0.6, false);
+    }
+    for (int call = 0; call < CALLS; call++) {
+        test_case("large call %d", call);
+        operate(models, &models[0], &random);
+        check_entries(&models[0]);
+    }
+    for (int number = 0; number < MATRICES; number++) {
+        free_model(&models[number]);
+    }
+    CHECK(strstr(test_log_end(), "pinned=yes") || backend != TEST_HIP);
+}
+
 void test_chains(TestBackend backend) {
     const Shape shapes[] = {{1, 2503, 1}, {4, 301, 1}, {37, 37, 1}, {70, 19, 1}, {23, 23, (1ull << 40) + 1}};
     const char *const kernels[] = {"sweep", "follow", "merge", "compress", "exchange", "gather", "embed"};
@@ -280,4 +301,5 @@ void test_chains(TestBackend backend) {
     for (size_t kernel = 0; kernel < COUNT_OF(kernels); kernel++) {
         CHECK_THAT(has_run[kernel] == (backend != TEST_CPU), "kernel %s", kernels[kernel]);
     }
+    test_large(backend);
 }

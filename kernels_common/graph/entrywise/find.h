@@ -19,7 +19,14 @@ LACUNA_FN Found search(const StoreView &store, u64 major, u64 minor) {
     if (vector == store.vectors || store.major(vector) != major) {
         return {start, false};
     }
-    const u64 end = store.offsets[vector + 1], position = lower_bound(store.indices, start, end, minor);
+    const u64 end = store.offsets[vector + 1];
+    if (!store.indices.wide && minor == u32(minor)) {
+        // 32-bit arithmetic halves the instructions of a step.
+        const u32 *line = static_cast<const u32 *>(store.indices.data) + start, length = u32(end - start);
+        const u32 at = lower_bound(line, 0u, length, u32(minor));
+        return {start + at, at < length && line[at] == u32(minor)};
+    }
+    const u64 position = lower_bound(store.indices, start, end, minor);
     return {position, position < end && store.indices[position] == minor};
 }
 
@@ -29,20 +36,24 @@ LACUNA_FN Found find(const StoreView &store, u64 major, u64 minor) {
     return store.is_dense() ? Found{place, store.has(place)} : search(store, major, minor);
 }
 
-// As StoreView::for_each_position, with `each` positions for a thread at a time, so that a short list still spreads
-// over many threads. `visit(position, major, minor)` gets zeros for the place unless `with_places` is set.
+// Calls `visit(position, major, minor)` for each entry of a sparse or hypersparse store, across the grid. A thread takes
+// `each` nearby positions at a time, so that a short list can still spread over many threads. The place is given as
+// zeros unless `with_places` is set.
 template <class Visit>
 LACUNA_FN void for_each_entry(const StoreView &store, u64 positions, u32 each, bool with_places, Visit visit) {
     const u64 stretch = u64(each) * LANES;
     for (u64 first = global_warp() * stretch + lane_id(); first < positions; first += global_warps() * stretch) {
-        u64 vector = with_places ? store.vector_at(first) : 0, major = 0, minor = 0;
-        for (u64 position = first; position < lesser(first + stretch, positions); position += LANES) {
-            if (with_places) {
-                vector = store.vector_from(vector, position);
-                major = store.major(vector);
-                minor = store.minor(vector, position);
+        const u64 last = lesser(first + stretch, positions);
+        // The vector after the current one, and where it starts.
+        u64 next = with_places ? lower_bound(store.offsets, u64(1), store.vectors, first + 1) - 1 : 0, next_start = 0;
+        u64 major = 0;
+        for (u64 position = first; position < last; position += LANES) {
+            if (with_places && position >= next_start) {
+                next = gallop(store.offsets, next + 1, store.vectors, position + 1);
+                next_start = store.offsets[next];
+                major = store.major(next - 1);
             }
-            visit(position, major, minor);
+            visit(position, major, with_places ? store.indices[position] : 0);
         }
     }
 }

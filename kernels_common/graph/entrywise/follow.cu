@@ -34,6 +34,8 @@ LACUNA_FN u64 slot_of(const FollowArguments &a, const Operand &operand, u64 posi
 }
 
 LACUNA_KERNEL(THREADS) follow(FollowArguments a) {
+    // The prelude may repeat some arguments as constants, which takes the branches on them out of the loop.
+    PIN_ARGUMENTS
     const Step &step = a.step;
     int gained = 0;
     for_each_entry(a.guide, a.positions, a.positions_per_thread, a.needs_places, [&](u64 at, u64 major, u64 minor) {

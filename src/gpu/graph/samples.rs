@@ -2,8 +2,8 @@
 
 use super::prelude::on_gpu;
 use super::specialisation::{Operand, Specialisation, pattern_only};
-use super::{held, launch, panel_layout, panels, push, reduce, saxpy, select, sort, tiled, transpose, walk};
-use crate::algebra::{BinaryOpcode, Monoid, Semiring, Type, UnaryOp, UnaryOpcode};
+use super::{held, launch, panel_layout, panels, push, reduce, saxpy, sort, tiled, transpose, walk};
+use crate::algebra::{BinaryOpcode, Monoid, Semiring, Type};
 use crate::base::Result;
 use crate::device::{Program, Properties};
 
@@ -35,7 +35,6 @@ fn build(target: &Properties) -> Result<Vec<Program>> {
     use BinaryOpcode::{Any, Lor, Min, Pair, Plus, Secondi, Times};
     let named = |add, multiply, ty| on_gpu(Semiring::builtin(add, multiply, ty)).map(plain);
     let monoid = |add, ty| on_gpu(Monoid::builtin(add, ty));
-    let unary = |opcode, ty| on_gpu(UnaryOp::builtin(opcode, ty));
 
     let triangles = named(Plus, Pair, Type::INT64)?;
     let real = named(Plus, Times, Type::FP64)?;
@@ -63,7 +62,5 @@ fn build(target: &Properties) -> Result<Vec<Program>> {
         tiled::program(&with_dense(complex, true, true), true)?,
         reduce::program(Type::INT64, false, &monoid(Plus, Type::INT64)?)?,
         reduce::program(Type::FC32, true, &monoid(Lor, Type::BOOL)?)?,
-        select::program(Type::BOOL, &unary(UnaryOpcode::Tril, Type::INT64)?)?,
-        select::program(Type::FP32, &unary(UnaryOpcode::Valuelt, Type::INT32)?)?,
     ])
 }

@@ -11,7 +11,7 @@ use super::step::{Rule, Step, is_placed, share_pattern};
 use crate::algebra::{Bool, Type, TypeCode, Value};
 use crate::base::Result;
 use crate::device::{DevicePtr, Launch, Stream, Tally, TallyView};
-use crate::storage::Store;
+use crate::storage::{Store, Width};
 use crate::{ensure, note};
 
 const SLOTS_PER_THREAD: u64 = 4;
@@ -219,6 +219,54 @@ pub fn positions_per_thread(stream: Stream, positions: u64) -> u64 {
     (positions / u64::from(gpu.multiprocessors * gpu.threads_per_multiprocessor)).clamp(1, POSITIONS_PER_THREAD)
 }
 
+/// For the compile matrix: every statement that a launch can pin.
+pub fn sample_pins() -> String {
+    FollowArguments::zeroed().pins()
+}
+
+impl FollowArguments {
+    /// Statements that repeat the arguments on which the kernel branches.
+    fn pins(&self) -> String {
+        let (step, mut pins) = (&self.step, String::new());
+        let mut pin = |field: String, value: u64| pins += &format!("a.{field} = decltype(a.{field})({value}); ");
+        let operands =
+            [("old", step.old), ("left", step.left), ("right", step.right), ("mask.entries", step.mask.entries)];
+        let views = operands.map(|(name, operand)| (format!("step.{name}.view"), operand.view));
+        for (name, view) in views.into_iter().chain([("guide".into(), self.guide)]) {
+            let fields = [("present", view.present), ("values", view.values), ("list.data", view.list.data)];
+            for (field, _) in fields.into_iter().filter(|&(_, array)| array == DevicePtr::NULL) {
+                pin(format!("{name}.{field}"), 0);
+            }
+            for (field, array) in [("offsets", view.offsets), ("indices", view.indices)] {
+                pin(format!("{name}.{field}.wide"), (array.width() == Width::W64).into());
+            }
+        }
+        for (name, operand) in operands {
+            pin(format!("step.{name}.link"), operand.link);
+        }
+        for (field, array) in [("present", step.target.present), ("values", step.target.values)] {
+            if array == DevicePtr::NULL {
+                pin(format!("step.target.{field}"), 0);
+            }
+        }
+        let switches = [
+            ("step.mask.value_size", step.mask.value_size),
+            ("step.mask.complement", step.mask.complement),
+            ("step.target.present_in_place", step.target.present_in_place),
+            ("step.target.values_in_place", step.target.values_in_place),
+            ("step.unites", step.unites),
+            ("step.replace", step.replace),
+            ("step.accumulates", step.accumulates),
+            ("needs_places", self.needs_places),
+            ("target", self.target as u32),
+        ];
+        for (field, value) in switches {
+            pin(field.into(), value.into());
+        }
+        pins
+    }
+}
+
 /// Runs the step's kernel. With `counts`, waits for it and returns the number of entries that the target gained.
 pub fn launch(stream: Stream, step: &Step, route: Route, target: Target, counts: bool) -> Result<i64> {
     let signature = Signature::of(step)?;
@@ -230,13 +278,12 @@ pub fn launch(stream: Stream, step: &Step, route: Route, target: Target, counts:
         Route::Along(guide, _) if !linker.has_detours => (guide.nvals, None),
         Route::Along(guide, _) | Route::Scatter(guide) => (guide.nvals, Some(linker.pin(guide, false)?)),
     };
-    let (kernel, resident_blocks) =
-        signature.kernel(stream, if guide.is_some() { Walk::Follow } else { Walk::Sweep })?;
-    note!("kernel={}", kernel.name());
     let tally = counts.then(|| Tally::new(stream)).transpose()?;
     view.tally = tally.as_ref().map_or(view.tally, Tally::view);
     match guide {
         None => {
+            note!("kernel=sweep");
+            let (kernel, resident_blocks) = signature.kernel(stream, Walk::Sweep)?;
             // Each block ends with an atomic addition, so there are no more than the GPU holds at once.
             let blocks = slots.div_ceil(SLOTS_PER_THREAD * u64::from(THREADS)).clamp(1, resident_blocks.into());
             let shape = Launch::linear(blocks as u32, THREADS);
@@ -252,6 +299,13 @@ pub fn launch(stream: Stream, step: &Step, route: Route, target: Target, counts:
                 positions_per_thread: each as u32,
                 needs_places: (linker.needs_places || scatters).into(),
                 target: if scatters { Link::ByPlace } else { Link::ByPosition } as u64,
+            };
+            // A launch that fills the GPU many times over repays a program of its own.
+            let is_large = each == POSITIONS_PER_THREAD;
+            note!("kernel=follow{}", if is_large { " pinned=yes" } else { "" });
+            let kernel = match is_large {
+                true => signature.pinned_follow(stream, &arguments.pins())?,
+                false => signature.kernel(stream, Walk::Follow)?.0,
             };
             stream.launch(&kernel, Launch::strided(stream.gpu(), slots.div_ceil(each), THREADS), &arguments)?;
         }

@@ -1,4 +1,5 @@
-//! The programs of this family. A step's kernel is specialised on types and operators; formats are left to run time.
+//! The programs of this family. A step's kernel is specialised on types and operators; formats are left to
+//! run time, except in large launches.
 
 use std::collections::HashMap;
 use std::sync::LazyLock;
@@ -156,8 +157,10 @@ impl Signature {
         self.operator.map_or([None; 2], |operator| [operator.x, operator.y])
     }
 
-    pub fn program(&self, walk: Walk) -> Result<Program> {
+    /// `pins` are statements that set some of `follow`'s arguments to the values that they will have.
+    pub fn program(&self, walk: Walk, pins: &str) -> Result<Program> {
         let mut prelude = Prelude::new()
+            .define("PIN_ARGUMENTS", pins)
             .define("RULE", self.rule)
             .define("ACCUMULATES", self.accum.is_some())
             .define("POSITIONAL", self.is_positional())
@@ -182,6 +185,10 @@ impl Signature {
         Ok(Program::new("entrywise_step", sources, prelude.into()).unfused())
     }
 
+    pub fn pinned_follow(&self, stream: Stream, pins: &str) -> Result<Kernel> {
+        stream.gpu().load(&self.program(Walk::Follow, pins)?)?.kernel("follow")
+    }
+
     /// The kernel, and how many of its blocks the GPU holds at once.
     pub fn kernel(&self, stream: Stream, walk: Walk) -> Result<(Kernel, u32)> {
         type Loaded = HashMap<(usize, Walk, Signature), (Kernel, u32)>;
@@ -191,7 +198,7 @@ impl Signature {
             return Ok(loaded);
         }
         let name = if walk == Walk::Sweep { "sweep" } else { "follow" };
-        let kernel = stream.gpu().load(&self.program(walk)?)?.kernel(name)?;
+        let kernel = stream.gpu().load(&self.program(walk, "")?)?.kernel(name)?;
         let blocks = kernel.resident_blocks(THREADS, 0)?.max(1) * stream.gpu().properties().multiprocessors;
         LOADED.write().insert(key, (kernel, blocks));
         Ok((kernel, blocks))

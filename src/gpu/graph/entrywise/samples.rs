@@ -1,6 +1,7 @@
 //! Programs that between them use every kernel and every rule.
 
 use super::super::prelude::on_gpu;
+use super::launch::sample_pins;
 use super::program::{Signature, Walk, untyped_program};
 use super::step::{Old, Rule, Step, Term};
 use crate::algebra::{BinaryOp, BinaryOpcode, Type, UnaryOp, UnaryOpcode, Value};
@@ -25,13 +26,15 @@ fn build() -> Result<Vec<Program>> {
         (Rule::Intersect(&divide), Type::FP32, Some(&plus), Walk::Sweep),
         (Rule::Unite(&plus, None), Type::INT32, None, Walk::Follow),
         (Rule::Unite(&times, Some((&fill, &fill))), Type::INT8, None, Walk::Sweep),
-        (Rule::Select(&below), Type::FP64, None, Walk::Follow),
+        (Rule::Select(&below), Type::FP64, None, Walk::Sweep),
+        (Rule::Select(&below), Type::INT32, None, Walk::Follow),
     ];
     let programs = cases.into_iter().map(|(rule, ty, accum, walk)| {
         let store = &Store::empty(ty, (1, 1))?;
         let old = Some(Old { store, accum, replace: false, is_spare: false });
         let term = Term { rule, left: store, right: Some(store), iso: None };
-        Signature::of(&Step { old, ..Step::making(term, ty) })?.program(walk)
+        Signature::of(&Step { old, ..Step::making(term, ty) })?
+            .program(walk, &if matches!(rule, Rule::Select(_)) { sample_pins() } else { String::new() })
     });
     programs.chain([Ok(untyped_program())]).collect()
 }
