@@ -21,6 +21,7 @@ struct Tally {
         if (threadIdx.x != 0) {
             return;
         }
+#pragma unroll 1
         for (u32 warp = 1; warp < blockDim.x / LANES; warp++) {
             amount += warp_sums[warp];
         }

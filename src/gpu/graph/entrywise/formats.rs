@@ -6,15 +6,15 @@ use super::super::compact::{Flags, Kept, Ranks};
 use super::super::launch::{MOST_POSITIONS, THREADS};
 use super::super::view::{Column, Move, Resident, StoreView, allocate, into_buffer};
 use super::launch::{Route, Target, launch};
-use super::merge::index_array;
 use super::plan::spread_out;
 use super::program::untyped;
+use super::sparse::{NewIndices, NewOffsets, arrays_of};
 use super::step::{Step, Term};
 use crate::algebra::Type;
 use crate::base::Result;
 use crate::device::{DevicePtr, Stream};
-use crate::storage::{Buffer, Format, Indices, Pattern, Store};
-use crate::{ensure, error, note};
+use crate::storage::{Buffer, Format, Pattern, Store};
+use crate::{ensure, note};
 
 const TILE_PLACES: u64 = 1024;
 const TILE_SIDE: u64 = TILE_PLACES.isqrt();
@@ -66,9 +66,8 @@ pub fn to_format(stream: Stream, store: &Store, format: Format) -> Result<Store>
         (_, Format::Bitmap) => spread_out(stream, store),
         (Format::Hypersparse, _) => with_list(stream, store, None),
         (Format::Sparse, _) => {
-            let occupied = rank_occupied(stream, store)?;
-            let lines = compress(stream, &occupied, (1, store.majors), None)?;
-            with_list(stream, store, Some((occupied.count as usize, indices_of(&lines)?)))
+            let lines = compress(stream, &rank_occupied(stream, store)?, (1, store.majors), None)?;
+            with_list(stream, store, Some(&lines))
         }
         _ => {
             let (flags, arrays) = (Flags::new(stream, store.places())?, Resident::new(stream, store, false)?);
@@ -84,46 +83,31 @@ pub fn to_format(stream: Stream, store: &Store, format: Format) -> Result<Store>
 /// The sparse store of the kept places, with the values that `source` has there.
 fn compress(stream: Stream, kept: &Kept, shape: (u64, u64), source: Option<&Store>) -> Result<Store> {
     note!("kernel=compress");
-    let offsets = index_array(stream, shape.0 + 1, kept.count)?;
-    let pattern = Pattern::Sparse { offsets, indices: index_array(stream, kept.count, shape.1)? };
+    let offsets = NewOffsets::new(stream, shape, kept.count, None)?;
+    let (indices, mut sparse) = (NewIndices::new(stream, kept.count, shape.1)?, offsets.view);
+    sparse.indices = indices.view();
     let moved = source.filter(|store| !store.iso && !store.is_complete());
     let all_values = moved.map(|store| store.values.device(stream.gpu())).transpose()?;
     let size = moved.map_or(0, |store| store.ty.size());
     let values = allocate(stream, kept.count, size)?;
     let column = all_values.as_ref().map_or(Column::NONE, |all| Column { data: all.ptr(), size });
-    let moves = column.moving_to(&values);
-    let values = into_buffer(values);
-    let _in_use = values.device(stream.gpu())?;
-    let store = match source {
-        Some(source) if moved.is_none() => source.with_pattern(pattern),
-        Some(source) => Store::new(source.ty, shape, kept.count, pattern, values, false),
-        None => Store::new(Type::BOOL, shape, kept.count, pattern, Buffer::zeros()?, true),
-    };
-    let sparse = Resident::new(stream, &store, false)?;
-    let arguments = CompressArguments { ranks: kept.ranks, sparse: sparse.view, values: moves };
+    let arguments = CompressArguments { ranks: kept.ranks, sparse, values: column.moving_to(&values) };
     untyped(stream)?.over_items("compress_places", shape.0 * shape.1 + 1, &arguments)?;
-    Ok(store)
+    let pattern = offsets.written(indices.written());
+    Ok(match source {
+        Some(source) if moved.is_none() => source.with_pattern(pattern),
+        Some(source) => Store::new(source.ty, shape, kept.count, pattern, into_buffer(values), false),
+        None => Store::new(Type::BOOL, shape, kept.count, pattern, Buffer::zeros()?, true),
+    })
 }
 
-fn indices_of(store: &Store) -> Result<Indices> {
-    match &store.pattern {
-        Pattern::Hypersparse { indices, .. } | Pattern::Sparse { indices, .. } => Ok(indices.clone()),
-        _ => Err(error!(Internal, "a dense store has no indices")),
-    }
-}
-
-/// The same entries with offsets for the listed lines, or for all.
-fn with_list(stream: Stream, store: &Store, list: Option<(usize, Indices)>) -> Result<Store> {
-    let lines = list.as_ref().map_or(store.majors, |&(lines, _)| lines as u64);
-    let (offsets, indices) = (index_array(stream, lines + 1, store.nvals)?, indices_of(store)?);
-    let result = store.with_pattern(match list {
-        Some((lines, list)) => Pattern::Hypersparse { lines, list, offsets, indices },
-        None => Pattern::Sparse { offsets, indices },
-    });
-    let (source, target) = (Resident::new(stream, store, false)?, Resident::new(stream, &result, false)?);
-    let arguments = ListArguments { source: source.view, target: target.view };
-    untyped(stream)?.over_items("offsets_for_list", lines + 1, &arguments)?;
-    Ok(result)
+/// The same entries with offsets for the lines that the sparse vector `list` names, or for all.
+fn with_list(stream: Stream, store: &Store, list: Option<&Store>) -> Result<Store> {
+    let (source, offsets) =
+        (Resident::new(stream, store, false)?, NewOffsets::new(stream, store.shape(), store.nvals, list)?);
+    let arguments = ListArguments { source: source.view, target: offsets.view };
+    untyped(stream)?.over_items("offsets_for_list", offsets.view.vectors + 1, &arguments)?;
+    Ok(store.with_pattern(offsets.written(arrays_of(store)?.1)))
 }
 
 fn rank_occupied(stream: Stream, store: &Store) -> Result<Kept> {

@@ -1,14 +1,15 @@
 //! The union of two sparse patterns, and the ranks that lead from its positions back to theirs.
 
 use super::super::compact::{Flags, Kept, Ranks};
-use super::super::view::{Integers, Resident, StoreView, allocate, into_indices};
+use super::super::view::{Integers, Resident, StoreView, allocate};
 use super::launch::positions_per_thread;
 use super::program::untyped;
+use super::sparse::{NewIndices, NewOffsets};
 use crate::algebra::Type;
 use crate::base::Result;
 use crate::device::{DevicePtr, Stream};
+use crate::note;
 use crate::storage::{Buffer, Indices, Pattern, Store, Width};
-use crate::{error, note};
 
 kernel_struct! {
     struct LocateArguments {
@@ -76,16 +77,17 @@ impl<'a> Merge<'a> {
 
         let mut merge = Self { larger, smaller, pattern: larger.clone(), in_smaller, only_in_smaller };
         if nvals > larger.nvals {
-            let pattern = merge.room_for_pattern(stream, nvals)?;
+            let lists = list_as_vector(larger)?.zip(list_as_vector(smaller)?);
+            let list =
+                lists.map(|lists| Merge::new(stream, &lists.0, &lists.1).map(|merge| merge.pattern)).transpose()?;
+            let offsets = NewOffsets::new(stream, larger.shape(), nvals, list.as_ref())?;
+            let (indices, mut merged) = (NewIndices::new(stream, nvals, larger.minors)?, offsets.view);
+            merged.indices = indices.view();
+            let arguments =
+                MergeArguments { larger: arrays.0.view, smaller: arrays.1.view, merged, ranks: merge.ranks() };
+            kernels.over_items("merge_patterns", nvals.max(merged.vectors + 1), &arguments)?;
+            let pattern = offsets.written(indices.written());
             merge.pattern = Store::new(Type::BOOL, larger.shape(), nvals, pattern, Buffer::zeros()?, true);
-            let merged = Resident::new(stream, &merge.pattern, false)?;
-            let arguments = MergeArguments {
-                larger: arrays.0.view,
-                smaller: arrays.1.view,
-                merged: merged.view,
-                ranks: merge.ranks(),
-            };
-            kernels.over_items("merge_patterns", nvals.max(merged.view.vectors + 1), &arguments)?;
         }
         Ok(merge)
     }
@@ -93,29 +95,6 @@ impl<'a> Merge<'a> {
     pub fn ranks(&self) -> [Ranks; 2] {
         [self.in_smaller.ranks, self.only_in_smaller.ranks]
     }
-
-    /// The union's list, if it needs one, and its other arrays still to be written.
-    fn room_for_pattern(&self, stream: Stream, nvals: u64) -> Result<Pattern> {
-        let (majors, minors) = self.larger.shape();
-        let indices = index_array(stream, nvals, minors)?;
-        let (Some(first), Some(second)) = (list_as_vector(self.larger)?, list_as_vector(self.smaller)?) else {
-            return Ok(Pattern::Sparse { offsets: index_array(stream, majors + 1, nvals)?, indices });
-        };
-        let lines = Merge::new(stream, &first, &second)?.pattern;
-        let offsets = index_array(stream, lines.nvals + 1, nvals)?;
-        match lines.pattern {
-            Pattern::Sparse { indices: list, .. } => {
-                Ok(Pattern::Hypersparse { lines: lines.nvals as usize, list, offsets, indices })
-            }
-            _ => Err(error!(Internal, "the union of two sparse vectors is not sparse")),
-        }
-    }
-}
-
-/// Room for `count` numbers up to `largest`.
-pub fn index_array(stream: Stream, count: u64, largest: u64) -> Result<Indices> {
-    let width = Width::holding(largest);
-    Ok(into_indices(allocate(stream, count, width.bytes())?, width))
 }
 
 /// A hypersparse store's list as the pattern of a sparse vector.

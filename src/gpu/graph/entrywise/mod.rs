@@ -10,6 +10,7 @@ mod picks;
 mod plan;
 mod program;
 mod samples;
+mod sparse;
 mod step;
 
 pub use element::{read_entry, write_entry};

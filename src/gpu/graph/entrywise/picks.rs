@@ -5,8 +5,8 @@ use bytemuck::Zeroable;
 use super::super::launch::MOST_POSITIONS;
 use super::super::view::{Column, Integers, Move, Resident, StoreView, allocate, into_buffer};
 use super::formats::to_format;
-use super::merge::index_array;
 use super::program::untyped;
+use super::sparse::{NewIndices, arrays_of, sparse_view};
 use crate::base::Result;
 use crate::device::{DeviceBuffer, DevicePtr, Stream, Tally, TallyView};
 use crate::storage::{Format, IndexSlice, Pattern, Store, Width};
@@ -103,23 +103,19 @@ pub fn embed(stream: Stream, store: &Store, (majors, minors): (Picks, Picks), sh
     }
     note!("kernel=embed");
     let store = if store.is_dense() { to_format(stream, store, Format::Sparse)? } else { store.clone() };
-    let (lines, indices) = (store.lines(), index_array(stream, store.nvals, shape.1)?);
-    let pattern = match store.pattern.clone() {
-        Pattern::Sparse { offsets, .. } if majors.len() == shape.0 => Pattern::Sparse { offsets, indices },
-        Pattern::Sparse { offsets, .. } | Pattern::Hypersparse { offsets, .. } => {
-            Pattern::Hypersparse { lines, list: index_array(stream, lines as u64, shape.0)?, offsets, indices }
-        }
-        dense => dense,
-    };
-    let result = Store::new(store.ty, shape, store.nvals, pattern, store.values.clone(), store.iso);
-    let (source, target) = (Resident::new(stream, &store, false)?, Resident::new(stream, &result, false)?);
+    let (lines, source) = (store.lines(), Resident::new(stream, &store, false)?);
+    let has_every_line = store.format() == Format::Sparse && majors.len() == shape.0;
+    let list = (!has_every_line).then(|| NewIndices::new(stream, lines as u64, shape.0)).transpose()?;
+    let indices = NewIndices::new(stream, store.nvals, shape.1)?;
+    let target =
+        sparse_view((lines as u64, shape.1), [list.as_ref().map(NewIndices::view), None, Some(indices.view())]);
     let (majors, minors) = (majors.upload(stream)?, minors.upload(stream)?);
-    let arguments = EmbedArguments {
-        source: source.view,
-        target: target.view,
-        picks: [majors.0, minors.0],
-        positions: store.nvals,
-    };
+    let arguments = EmbedArguments { source: source.view, target, picks: [majors.0, minors.0], positions: store.nvals };
     untyped(stream)?.over_items("embed_block", store.nvals.max(lines as u64), &arguments)?;
-    Ok(result)
+    let (offsets, indices) = (arrays_of(&store)?.0, indices.written());
+    let pattern = match list {
+        Some(list) => Pattern::Hypersparse { lines, list: list.written(), offsets, indices },
+        None => Pattern::Sparse { offsets, indices },
+    };
+    Ok(Store::new(store.ty, shape, store.nvals, pattern, store.values.clone(), store.iso))
 }

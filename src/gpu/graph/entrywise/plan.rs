@@ -38,7 +38,7 @@ pub fn run(stream: Stream, step: &Step) -> Result<Store> {
         return Store::constant(value, step.shape());
     }
     match step.known_pattern() {
-        Some(known) if step.iso.is_some() => return Ok(Output::iso(step)?.with_pattern_of(step, known)),
+        Some(known) if step.iso.is_some() => return Ok(NewValues::iso(step)?.with_pattern_of(step, known)),
         Some(known) if is_sparse(known) => return along(stream, step, known, None, true),
         _ => {}
     }
@@ -66,12 +66,12 @@ fn suits_bitmap(step: &Step) -> bool {
 }
 
 /// The values of a result.
-enum Output {
+enum NewValues {
     Shared(Buffer, bool),
     Written(Arc<DeviceBuffer>),
 }
 
-impl Output {
+impl NewValues {
     fn iso(step: &Step) -> Result<Self> {
         Buffer::copy_of(step.iso.map_or(&[], |value| value.bytes())).map(|buffer| Self::Shared(buffer, true))
     }
@@ -171,8 +171,8 @@ fn sweep(stream: Stream, step: &Step) -> Result<Store> {
     let old_values = reuse(spare.filter(|old| !old.iso && step.iso.is_none()).map(|old| &old.values)).transpose()?;
     let mut target = Target { values_in_place: old_values.is_some().into(), ..Target::zeroed() };
     let values = match old_values {
-        Some(array) => Output::Written(array),
-        None => Output::new(stream, step, step.places(), is_placed(step.term.left))?,
+        Some(array) => NewValues::Written(array),
+        None => NewValues::new(stream, step, step.places(), is_placed(step.term.left))?,
     };
     target.values = values.ptr();
     let known = step.known_pattern();
@@ -217,8 +217,8 @@ fn scatter(stream: Stream, step: &Step, guide: &Store) -> Result<Store> {
         }
     };
     let values = match old.filter(|_| step.iso.is_none()) {
-        Some(old) => Output::Written(writable(stream, &old.store.values, old.is_spare)?),
-        None => Output::new(stream, step, step.places(), is_placed(step.term.left))?,
+        Some(old) => NewValues::Written(writable(stream, &old.store.values, old.is_spare)?),
+        None => NewValues::new(stream, step, step.places(), is_placed(step.term.left))?,
     };
     let target =
         Target { present: pointer(present.as_ref()), values: values.ptr(), present_in_place: 1, values_in_place: 1 };
@@ -236,7 +236,7 @@ pub fn spread_out(stream: Stream, store: &Store) -> Result<Store> {
 
 /// Gives a sparse result: all of the guide's entries if `keeps_all`, else those that the kernel keeps.
 fn along(stream: Stream, step: &Step, guide: &Store, merge: Option<&Merge>, keeps_all: bool) -> Result<Store> {
-    let values = Output::new(stream, step, guide.nvals, share_pattern(step.term.left, guide))?;
+    let values = NewValues::new(stream, step, guide.nvals, share_pattern(step.term.left, guide))?;
     let (route, target) = (Route::Along(guide, merge), Target { values: values.ptr(), ..Target::zeroed() });
     if keeps_all {
         if target.values != DevicePtr::NULL {
