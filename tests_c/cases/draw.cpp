@@ -342,8 +342,7 @@ void Draw::fill(Operand &operand, double density, Range range) {
     });
 }
 
-void Draw::spoil_an_operand() {
-    Operand &victim = case_.operands[below(case_.operands.size())];
+void Draw::spoil(Operand &victim) {
     if (victim.role != Operand::Object && victim.role != Operand::Mask) {
         return;
     }
@@ -356,13 +355,15 @@ void Draw::spoil_an_operand() {
 }
 
 Case Draw::finish(std::function<GrB_Info(Session &)> call, std::function<void(Model &)> model) {
-    if (case_.fault != Fault::None) {
-        spoil_an_operand();
+    Operand *victim = faulty() ? &case_.operands[below(case_.operands.size())] : nullptr;
+    if (victim) {
+        spoil(*victim);
     }
     Range range = units_only_ ? Range::Units : !tame_ && chance(0.3) ? Range::Wild : Range::Small;
     for (size_t number = 0; number < case_.operands.size(); number++) {
         fill(case_.operands[number], densities_[number], range);
     }
+    case_.spoiled_is_empty = case_.fault == Fault::Type && contents_of(victim->grid).entries.empty();
     case_.call = std::move(call);
     case_.model = std::move(model);
     return std::move(case_);

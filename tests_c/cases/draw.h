@@ -80,7 +80,7 @@ private:
     Layout layout(Kind kind);
     Value value(Type type, Range range);
     void fill(Operand &operand, double density, Range range);
-    void spoil_an_operand();
+    void spoil(Operand &victim);
 
     Random random_;
     Wishes wishes_;

@@ -61,7 +61,7 @@ uint64_t first_wanted(const Options &options, uint64_t seed) {
 struct Report {
     GrB_Info status = GrB_PANIC;
     Fault fault = Fault::None;
-    bool out_of_range = false, crashed = false;
+    bool out_of_range = false, spoiled_is_empty = false, crashed = false;
     char call[600] = "", complaint[400] = "";
 };
 
@@ -88,7 +88,7 @@ public:
             if (WIFEXITED(status) && WEXITSTATUS(status) == CANNOT_START) {
                 throw std::runtime_error("cannot use " + path_);
             }
-            report = {GrB_PANIC, Fault::None, false, true};
+            report = {GrB_PANIC, Fault::None, false, false, true};
             snprintf(report.complaint, sizeof report.complaint, "%s",
                      WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "the process exited");
         }
@@ -133,7 +133,7 @@ private:
             }
             Verdict verdict = run(library, test, {options_.replay});
             alarm(0);
-            Report report{verdict.status, test.fault, test.out_of_range};
+            Report report{verdict.status, test.fault, test.out_of_range, test.spoiled_is_empty};
             snprintf(report.call, sizeof report.call, "%s", verdict.call.c_str());
             snprintf(report.complaint, sizeof report.complaint, "%s", verdict.complaint.c_str());
             CHECK(::write(pipe_end, &report, sizeof report) == sizeof report);
@@ -165,10 +165,11 @@ struct Tally {
 };
 
 // SuiteSparse does not check what cannot affect the result: the shape of a mask that allows everything, the indices
-// under a mask that allows nothing, the type of an absent element.
+// under a mask that allows nothing, the type of an empty matrix or an absent element.
 bool oracle_overlooked(const Report &ours, const Report &theirs) {
     if (theirs.status == GrB_SUCCESS) {
         return (ours.fault == Fault::Shape && ours.status == GrB_DIMENSION_MISMATCH) ||
+               (ours.spoiled_is_empty && ours.status == GrB_DOMAIN_MISMATCH) ||
                (ours.out_of_range && (ours.status == GrB_INDEX_OUT_OF_BOUNDS || ours.status == GrB_INVALID_INDEX));
     }
     return ours.fault == Fault::Type && ours.status == GrB_DOMAIN_MISMATCH && theirs.status == GrB_NO_VALUE;
@@ -179,7 +180,8 @@ std::string failure_in(const Report &ours, const Report &theirs) {
         bool shared = *theirs.complaint && !theirs.crashed;
         return ours.complaint + (shared ? std::string("\n  and in the oracle: ") + theirs.complaint : "");
     }
-    bool answered = !theirs.crashed && theirs.status != GrB_OUT_OF_MEMORY && !oracle_overlooked(ours, theirs);
+    bool answered =
+        theirs.status != GrB_PANIC && theirs.status != GrB_OUT_OF_MEMORY && !oracle_overlooked(ours, theirs);
     if (ours.fault != Fault::None && answered && ours.status != theirs.status) {
         return "status " + std::to_string(ours.status) + ", the oracle's " + std::to_string(theirs.status);
     }
