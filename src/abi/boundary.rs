@@ -14,11 +14,13 @@ thread_local! {
 #[inline]
 pub fn guarded<T>(name: &'static str, body: impl FnOnce() -> Result<T>) -> Result<T> {
     let call = log::Call::begin(name);
-    let outcome = match catch_unwind(AssertUnwindSafe(body)) {
-        Ok(Ok(value)) => Ok(value),
-        Ok(Err(error)) => Err(record(name, &error)),
-        Err(payload) => Err(record(name, &from_panic(&*payload))),
-    };
+    // Taking the result apart inside the closure keeps it in registers, which a call on one entry notices.
+    let (mut value, mut failure) = (None, None);
+    let unwound = catch_unwind(AssertUnwindSafe(|| match body() {
+        Ok(result) => value = Some(result),
+        Err(error) => failure = Some(error),
+    }));
+    let outcome = value.ok_or_else(|| record(name, &failure.unwrap_or_else(|| from_panic(unwound.err().as_deref()))));
     if let Some(call) = call {
         call.end(outcome.as_ref().err());
     }
@@ -39,7 +41,7 @@ fn record(name: &str, error: &Error) -> Error {
 }
 
 #[cold]
-fn from_panic(payload: &(dyn std::any::Any + Send)) -> Error {
-    let text = payload.downcast_ref::<&str>().copied().or(payload.downcast_ref::<String>().map(String::as_str));
+fn from_panic(payload: Option<&(dyn std::any::Any + Send)>) -> Error {
+    let text = payload.and_then(|any| any.downcast_ref().copied().or(any.downcast_ref::<String>().map(String::as_str)));
     Error::new(ErrorKind::Internal, format!("internal error: {}", text.unwrap_or("panic")))
 }

@@ -26,6 +26,7 @@ impl Value {
     }
 
     /// The value whose bytes are all zero.
+    #[inline]
     pub fn zero(ty: Type) -> Self {
         let storage = match ty.size().div_ceil(size_of::<Block>()) {
             1 => Storage::Inline(0),
@@ -34,6 +35,7 @@ impl Value {
         Self { ty, storage }
     }
 
+    #[inline]
     pub fn from_bytes(ty: Type, bytes: &[u8]) -> Self {
         let mut value = Self::zero(ty);
         value.bytes_mut().copy_from_slice(bytes);

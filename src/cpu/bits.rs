@@ -36,7 +36,7 @@ impl Bits {
 }
 
 /// Bits with a summary bit for each word in use, so that making, listing and clearing the set cost little more than its
-/// members do. Members must be below 2^32.
+/// members do.
 pub struct SparseBits {
     /// A word means nothing unless it is in use.
     words: Array<u64>,
@@ -78,31 +78,39 @@ impl SparseBits {
             }
         }
     }
-
-    /// Uses the set up.
-    pub fn ranks(&mut self) -> Result<Ranks<'_>> {
-        let (mut before, mut len) = (Array::workspace(self.words.len())?, 0);
-        self.drain_words(|first, word| (before[first / WORD], len) = (len, len + word.count_ones()));
-        Ok(Ranks { words: &self.words, before, len: len as usize })
-    }
 }
 
-/// Where each member of a set stands among them all.
-pub struct Ranks<'a> {
-    words: &'a [u64],
-    before: Array<u32>,
+/// Turns words of members into short lists of them.
+pub struct MemberList {
+    members: [u64; 2 * WORD],
     len: usize,
 }
 
-impl Ranks<'_> {
-    pub fn members(&self) -> usize {
-        self.len
+impl Default for MemberList {
+    #[inline]
+    fn default() -> Self {
+        Self { members: [0; 2 * WORD], len: 0 }
+    }
+}
+
+impl MemberList {
+    /// `take` gets the members both as `u64` and as `usize`.
+    #[inline(always)]
+    pub fn add(&mut self, first: usize, word: u64, take: &mut impl FnMut(&[u64], &[usize])) {
+        let mut len = self.len;
+        for member in ones(word, first) {
+            self.members[len] = member as u64;
+            len += 1;
+        }
+        self.len = len;
+        if len > WORD {
+            self.finish(take);
+        }
     }
 
-    #[inline(always)]
-    pub fn of(&self, member: usize) -> usize {
-        let earlier = self.words[member / WORD] & ((1 << (member % WORD)) - 1);
-        (self.before[member / WORD] + earlier.count_ones()) as usize
+    pub fn finish(&mut self, take: &mut impl FnMut(&[u64], &[usize])) {
+        let members = &self.members[..std::mem::take(&mut self.len)];
+        take(members, bytemuck::cast_slice(members));
     }
 }
 
@@ -119,8 +127,11 @@ pub fn ones(mut word: u64, first: usize) -> impl Iterator<Item = usize> {
 /// How many of `bytes`, each 0 or 1, are 1.
 pub fn count_ones(bytes: &[u8]) -> Result<u64> {
     let tasks = threads::task_count(bytes.len() / 16);
+    Ok(threads::try_map(tasks, |task| Ok(sum_of_flags(&bytes[threads::share(bytes.len(), task, tasks)])))?.iter().sum())
+}
+
+/// As [`count_ones`], on this thread.
+pub fn sum_of_flags(bytes: &[u8]) -> u64 {
     // Short chunks let the sums stay in bytes, a vector of them at a time.
-    let sum = |chunk: &[u8]| u64::from(chunk.iter().fold(0u8, |sum, &byte| sum.wrapping_add(byte)));
-    let count = |task| Ok(bytes[threads::share(bytes.len(), task, tasks)].chunks(224).map(sum).sum::<u64>());
-    Ok(threads::try_map(tasks, count)?.into_iter().sum())
+    bytes.chunks(224).map(|chunk| u64::from(chunk.iter().fold(0u8, |sum, &byte| sum.wrapping_add(byte)))).sum()
 }

@@ -7,8 +7,8 @@ use super::batch::{BATCH, Batch, BinaryKernel, Reader, bytes_of, pieces};
 use super::sort::SortedPlaces;
 use crate::algebra::{BinaryOp, Coordinates, Type, Value};
 use crate::base::{Result, threads};
-use crate::ensure;
 use crate::storage::{IndexSlice, Orientation, Store, Values};
+use crate::{ensure, with_indices};
 
 #[derive(Clone, Copy)]
 pub struct Tuples<'a> {
@@ -48,11 +48,20 @@ impl Extent {
     fn of(tuples: &Tuples) -> Result<Self> {
         let len = tuples.minors.len();
         let tasks = threads::task_count(len);
-        let of_tuple = |position: usize| {
-            let place = tuples.place(position);
-            Self { least: place, greatest: place, sorted: tuples.place(position.saturating_sub(1)) <= place }
+        let of_share = |task| {
+            let own = threads::share(len, task, tasks);
+            let bounds = |indices: IndexSlice| {
+                with_indices!(indices.part(own.clone()), |indices| {
+                    indices.iter().fold((u64::MAX, 0), |(least, most), &index| {
+                        (least.min(index.into()), u64::from(index).max(most))
+                    })
+                })
+            };
+            let (majors, minors) = (tuples.majors.map_or((0, 0), bounds), bounds(tuples.minors));
+            let sorted =
+                (own.start.max(1)..own.end).all(|position| tuples.place(position - 1) <= tuples.place(position));
+            Ok(Self { least: (majors.0, minors.0), greatest: (majors.1, minors.1), sorted })
         };
-        let of_share = |task| Ok(threads::share(len, task, tasks).map(of_tuple).fold(Self::EMPTY, Self::join));
         Ok(threads::try_map(tasks, of_share)?.into_iter().fold(Self::EMPTY, Self::join))
     }
 
@@ -75,7 +84,10 @@ struct Ranked<'a> {
 impl Ranked<'_> {
     #[inline(always)]
     fn get(&self, rank: usize) -> ((u64, u64), usize) {
-        self.sorted.as_ref().map_or_else(|| (self.tuples.place(rank), rank), |sorted| sorted.get(rank))
+        match &self.sorted {
+            Some(sorted) => sorted.get(rank),
+            None => (self.tuples.place(rank), rank),
+        }
     }
 
     /// The first rank from `rank` on that starts a new place.
@@ -90,7 +102,11 @@ impl Ranked<'_> {
     }
 
     fn positions<'b>(&self, ranks: impl Iterator<Item = usize>, room: &'b mut [usize; BATCH]) -> &'b [usize] {
-        let len = room.iter_mut().zip(ranks).map(|(position, rank)| *position = self.get(rank).1).count();
+        let mut len = 0;
+        for rank in ranks {
+            room[len] = self.get(rank).1;
+            len += 1;
+        }
         &room[..len]
     }
 }
@@ -124,15 +140,24 @@ pub fn build(
     // An entry's left and right slots are the range of its tuples' ranks.
     let store = assemble_within(shape, &contents, tasks, len, &|task, sink| {
         let share = threads::share(len, task, tasks);
-        let (mut rank, mut current_major, mut repeated) = (ranked.boundary(share.start), None, false);
-        while rank < share.end {
-            let ((major, minor), next) = (ranked.get(rank).0, ranked.boundary(rank + 1));
-            if current_major.replace(major) != Some(major) {
-                sink.line(major);
-            }
-            sink.push(minor, rank, next);
-            (repeated, rank) = (repeated | (next > rank + 1), next);
+        let (mut first, end, mut repeated) = (ranked.boundary(share.start), ranked.boundary(share.end), false);
+        if first >= end {
+            return;
         }
+        let mut place = ranked.get(first).0;
+        sink.line(place.0);
+        for rank in first + 1..end {
+            let next = ranked.get(rank).0;
+            repeated |= next == place;
+            if next != place {
+                sink.push(place.1, std::mem::replace(&mut first, rank), rank);
+                if next.0 != place.0 {
+                    sink.line(next.0);
+                }
+                place = next;
+            }
+        }
+        sink.push(place.1, first, end);
         repeats.fetch_or(repeated, Ordering::Relaxed);
     })?;
     let refused = matches!(duplicates, Duplicates::Refuse) && repeats.into_inner();

@@ -38,9 +38,9 @@ pub fn without_iso(store: &Store) -> Result<Store> {
 /// Fills `values` with copies of `value`, in parallel.
 pub fn fill(values: &mut [u8], value: &[u8]) {
     let (len, size, shared) = (values.len() / value.len(), value.len(), SharedSlice::new(values));
-    // SAFETY: the ranges of different tasks are disjoint.
     threads::for_each_range(len, |range| {
-        broadcast(unsafe { shared.part(range.start * size..range.end * size) }, value)
+        // SAFETY: the ranges of different tasks are disjoint.
+        broadcast(unsafe { shared.part(range.start * size..range.end * size) }, value);
     });
 }
 

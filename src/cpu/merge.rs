@@ -7,7 +7,7 @@ use super::batch::{ABSENT, BATCH, Batch, BinaryKernel, Reader, constant_result, 
 use super::span::{Cursor, line_pairs, spans};
 use crate::algebra::{BinaryOp, Coordinates, Type, Value};
 use crate::base::Result;
-use crate::storage::{IndexSlice, Line, Orientation, Store, Values, View};
+use crate::storage::{Entries, IndexSlice, Line, Orientation, Store, Values, View};
 
 /// Calls `visit(minor, left slot, right slot)` for each minor in either line, with [`ABSENT`] for a missing side.
 #[inline(always)]
@@ -29,17 +29,37 @@ pub fn for_each_either(left: Line, right: Line, mut visit: impl FnMut(u64, usize
 
 /// `(minor, left slot, right slot)` for each minor in both lines, at a cost that follows the shorter one.
 #[inline(always)]
-pub fn common<'a>(left: Line<'a>, right: Line<'a>) -> impl Iterator<Item = (u64, usize, usize)> + 'a {
+pub fn common<'a>(left: Line<'a>, right: Line<'a>) -> Common<'a> {
     let swapped = right.slots() < left.slots();
-    let (short, mut long) = if swapped { (right, left) } else { (left, right) };
-    short.entries().filter_map(move |(minor, slot)| {
-        long.seek(minor).map(|found| if swapped { (minor, found, slot) } else { (minor, slot, found) })
-    })
+    let (short, long) = if swapped { (right, left) } else { (left, right) };
+    Common { short: short.entries(), long, swapped }
+}
+
+pub struct Common<'a> {
+    short: Entries<'a>,
+    long: Line<'a>,
+    swapped: bool,
+}
+
+impl Iterator for Common<'_> {
+    type Item = (u64, usize, usize);
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Self::Item> {
+        loop {
+            let (minor, slot) = self.short.next()?;
+            if let Some(found) = self.long.seek(minor) {
+                return Some(if self.swapped { (minor, found, slot) } else { (minor, slot, found) });
+            }
+        }
+    }
 }
 
 #[inline(always)]
 pub fn for_each_common(left: Line, right: Line, mut visit: impl FnMut(u64, usize, usize)) {
-    common(left, right).for_each(|(minor, left, right)| visit(minor, left, right));
+    for (minor, left, right) in common(left, right) {
+        visit(minor, left, right);
+    }
 }
 
 /// Pushes each minor that is in either line, with its slots.

@@ -40,12 +40,15 @@ struct Layout {
 impl Layout {
     #[inline(always)]
     fn key(&self, (major, minor): (u64, u64)) -> u128 {
-        u128::from(major - self.origin.0) << self.minor_bits | u128::from(minor - self.origin.1)
+        u128::from(major - self.origin.0) << (self.minor_bits % 64) | u128::from(minor - self.origin.1)
     }
 
     #[inline(always)]
     fn place(&self, key: u128) -> (u64, u64) {
-        (self.origin.0 + (key >> self.minor_bits) as u64, self.origin.1 + (key as u64 & ((1 << self.minor_bits) - 1)))
+        (
+            self.origin.0 + (key >> (self.minor_bits % 64)) as u64,
+            self.origin.1 + (key as u64 & ((1 << self.minor_bits) - 1)),
+        )
     }
 }
 
@@ -130,12 +133,13 @@ impl SortedPlaces {
     #[inline(always)]
     pub fn get(&self, rank: usize) -> ((u64, u64), usize) {
         let bits = self.layout.position_bits;
-        let (key, position) = match &self.records {
-            Records::Packed64(records) => records[rank].unpack(bits),
-            Records::Packed128(records) => records[rank].unpack(bits),
-            Records::Unpacked(records) => records[rank].unpack(bits),
-        };
-        (self.layout.place(key), position)
+        // Each arm decodes by itself, so that the narrow one does no 128-bit shifts.
+        let decode = |(key, position)| (self.layout.place(key), position);
+        match &self.records {
+            Records::Packed64(records) => decode(records[rank].unpack(bits)),
+            Records::Packed128(records) => decode(records[rank].unpack(bits)),
+            Records::Unpacked(records) => decode(records[rank].unpack(bits)),
+        }
     }
 }
 
@@ -146,7 +150,10 @@ fn sort<R: Record>(len: usize, layout: &Layout, key: impl Fn(usize) -> u128 + Sy
     let share = |task| threads::share(len, task, tasks);
     let mut cursors = threads::try_map(tasks, |task| {
         let mut counts = vec![0; 1 << bucket_bits];
-        share(task).for_each(|position| counts[bucket_of(key(position))] += 1);
+        match bucket_bits {
+            0 => counts[0] = share(task).len(),
+            _ => share(task).for_each(|position| counts[bucket_of(key(position))] += 1),
+        }
         Ok(counts)
     })?;
     let mut next = 0;

@@ -1,11 +1,13 @@
 //! `t(j, i) = a(i, j)`: the same matrix with majors and minors exchanged.
 
-use super::batch::{bytes_of, move_value, move_values};
+use super::batch::move_values;
 use super::build::{Duplicates, Tuples, build};
 use super::convert::to_format;
 use super::tuples;
 use crate::base::{Array, Result, SharedSlice, threads};
-use crate::storage::{Buffer, Format, IndexArray, IndexSlice, Indices, Orientation, Pattern, Store, View, Width};
+use crate::storage::{
+    Buffer, Format, IndexArray, IndexSlice, Indices, Line, Orientation, Pattern, SharedIndices, Store, View, Width,
+};
 
 use crate::{for_entries, with_indices};
 
@@ -80,24 +82,48 @@ fn transpose_by_counting(store: &Store) -> Result<Store> {
     let mut values = if store.iso { None } else { Some(Array::<u8>::new(slots * ty.size())?) };
     let (shared_indices, shared_values) = (indices.shared(), values.as_deref_mut().map(SharedSlice::new));
     threads::for_each(tasks, |task| {
-        let cursors = own_cursors(task);
-        for (major, line) in view.lines_in(threads::share(slots, task, tasks)) {
-            for_entries!(line, |minor, slot| {
-                let target = cursors[minor as usize];
-                cursors[minor as usize] += 1;
-                // SAFETY: the counts give each task its own slots in each line of the result.
-                unsafe {
-                    shared_indices.set(target, major);
-                    if let Some(values) = shared_values {
-                        move_value(values.part(bytes_of(target..target + 1, ty)), view.values.bytes, slot);
-                    }
-                }
-            });
+        let (lines, cursors) = (view.lines_in(threads::share(slots, task, tasks)), own_cursors(task));
+        let values = shared_values.map(|target| (target, view.values.bytes));
+        // SAFETY: the counts give each task its own slots in each line of the result.
+        unsafe {
+            match (shared_indices, values.map_or(0, |_| ty.size())) {
+                (indices @ SharedIndices::Narrow(_), 0) => distribute(lines, cursors, indices, None, 0),
+                (indices @ SharedIndices::Narrow(_), 4) => distribute(lines, cursors, indices, values, 4),
+                (indices @ SharedIndices::Narrow(_), 8) => distribute(lines, cursors, indices, values, 8),
+                (indices, size) => distribute(lines, cursors, indices, values, size),
+            }
         }
     });
     let values = values.map_or_else(|| store.values.clone(), Buffer::from);
     let pattern = Pattern::Sparse { offsets, indices: indices.into() };
     Ok(Store::new(ty, (view.minors, view.majors), view.nvals, pattern, values, store.iso))
+}
+
+/// Moves each entry to its minor's cursor. It is inlined for each common `size` of value.
+///
+/// # Safety
+/// No other task may use the slots that the cursors pass over.
+#[inline(always)]
+unsafe fn distribute<'a>(
+    lines: impl Iterator<Item = (u64, Line<'a>)>,
+    cursors: &mut [usize],
+    indices: SharedIndices,
+    values: Option<(SharedSlice<u8>, &[u8])>,
+    size: usize,
+) {
+    for (major, line) in lines {
+        for_entries!(line, |minor, slot| {
+            let cursor = &mut cursors[minor as usize];
+            let to = std::mem::replace(cursor, *cursor + 1);
+            // SAFETY: passed on to the caller.
+            unsafe {
+                indices.set(to, major);
+                if let Some((target, source)) = values {
+                    target.part(to * size..(to + 1) * size).copy_from_slice(&source[slot * size..][..size]);
+                }
+            }
+        });
+    }
 }
 
 /// Turns each task's count of each minor into its first slot in the result, and gives the result's offsets.

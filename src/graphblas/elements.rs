@@ -60,22 +60,24 @@ impl State {
     pub fn set_element(&mut self, row: u64, col: u64, value: &Value) -> Result<()> {
         self.require_writable()?;
         let place = self.place(row, col)?;
-        require_castable(value.ty(), self.ty(), "the value")?;
-        let value = value.cast(self.ty());
-        if self.changed_on_device(place, Some(&value))? {
+        if value.ty() != self.ty() {
+            require_castable(value.ty(), self.ty(), "the value")?;
+            return self.set_element(row, col, &value.cast(self.ty()));
+        }
+        if self.changed_on_device(place, Some(value))? {
             return Ok(());
         }
         let store = &self.contents.store;
         if store.is_dense() {
-            return self.set_dense(place, &value);
+            return self.set_dense(place, value);
         }
         // Otherwise an entry of the store is in the log only if the store is iso.
         if store.nvals > 0 && !store.iso && !self.pending.may_hide_entries() {
             if let Some(slot) = store.view()?.find(place.0, place.1) {
-                return write(Store::edit(&mut self.contents.store), slot, &value);
+                return write(Store::edit(&mut self.contents.store), slot, value);
             }
         }
-        self.log(place, &value, true)
+        self.log(place, value, true)
     }
 
     pub fn remove_element(&mut self, row: u64, col: u64) -> Result<()> {
@@ -99,6 +101,7 @@ impl State {
         }
     }
 
+    #[inline(always)]
     fn place(&self, row: u64, col: u64) -> Result<(u64, u64)> {
         let (rows, cols) = self.shape();
         ensure!(row < rows, InvalidIndex, "row index {row} is out of range; it must be less than {rows}");
@@ -150,6 +153,7 @@ impl State {
         self.log(place, &value, false)
     }
 
+    #[inline]
     fn log(&mut self, place: (u64, u64), value: &Value, set: bool) -> Result<()> {
         // Changes that repeat at a few places must not fill memory.
         const LONGEST_IDLE_LOG: usize = 1 << 22;

@@ -20,6 +20,8 @@ pub struct Pending {
     /// 1 where the change sets an entry, 0 where it removes one.
     sets: Vec<u8>,
     values: Vec<u8>,
+    /// How many changes the four lists have room for.
+    room: usize,
     has_removals: bool,
     /// Whether a change was logged without asking if the store has an entry there.
     has_blind_changes: bool,
@@ -59,16 +61,27 @@ impl Pending {
     }
 
     /// Logs a new value at a place, or with `set` false its removal.
+    #[inline]
     pub fn push(&mut self, (major, minor): (u64, u64), value: &[u8], set: bool) -> Result<()> {
-        reserve(&mut self.majors, 1)?;
-        reserve(&mut self.minors, 1)?;
-        reserve(&mut self.sets, 1)?;
-        reserve(&mut self.values, value.len())?;
+        if self.sets.len() == self.room {
+            self.grow(value.len())?;
+        }
         self.majors.push(major);
         self.minors.push(minor);
         self.sets.push(set.into());
         self.values.extend_from_slice(value);
         self.has_removals |= !set;
+        Ok(())
+    }
+
+    #[cold]
+    fn grow(&mut self, value_size: usize) -> Result<()> {
+        let more = self.room.max(32);
+        reserve(&mut self.majors, more)?;
+        reserve(&mut self.minors, more)?;
+        reserve(&mut self.sets, more)?;
+        reserve(&mut self.values, more * value_size)?;
+        self.room += more;
         Ok(())
     }
 

@@ -41,7 +41,7 @@ pub struct Indices {
 
 impl Indices {
     /// The first `len` elements, on the host.
-    #[inline]
+    #[inline(always)]
     pub fn host(&self, len: usize) -> Result<IndexSlice<'_>> {
         Ok(IndexSlice::of(self.buffer.host()?, self.width).part(0..len))
     }
@@ -106,13 +106,13 @@ impl<'a> IndexSlice<'a> {
     }
 
     /// The first position in the sorted `range` whose value is at least `target`, or the range's end.
-    #[inline]
+    #[inline(always)]
     pub fn lower_bound(self, range: Range<usize>, target: u64) -> usize {
         range.start + with_indices!(self, |slice| slice[range].partition_point(|&value| u64::from(value) < target))
     }
 
     /// As [`Self::lower_bound`], at a cost that grows with the distance from the range's start.
-    #[inline]
+    #[inline(always)]
     pub fn gallop(self, range: Range<usize>, target: u64) -> usize {
         let (mut low, mut probe, mut step) = (range.start, range.start, 1);
         while probe < range.end && self.get(probe) < target {

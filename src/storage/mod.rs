@@ -13,7 +13,7 @@ mod view;
 
 pub use buffer::Buffer;
 pub use indices::{IndexArray, IndexSlice, Indices, SharedIndices, Width};
-pub use line::{Line, pack_bits};
+pub use line::{Entries, Line, pack_bits};
 pub use orientation::Orientation;
 pub use product::Product;
 pub use store::{Format, Pattern, Store};

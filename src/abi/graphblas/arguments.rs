@@ -61,6 +61,7 @@ pub unsafe fn vector_target<'a, H: Opaque<Object = Matrix>>(
     Ok(Target { descriptor: target.descriptor.without_transposes(), ..target })
 }
 
+#[inline]
 pub fn typed_value(ty: Type, value: impl CScalar) -> Value {
     Value::from_bytes(ty, value.bytes())
 }

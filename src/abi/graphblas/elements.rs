@@ -64,7 +64,7 @@ macro_rules! accessors {
         pastey::paste! {exports!(
             #[reports_to(C)]
             fn [<$prefix _ $kind _setElement_ $suffix>](C: [<GrB_ $kind>], x: $c_type $(, $index: GrB_Index)*) {
-                put(required(C, "the output")?, Some(typed_value(Type::$suffix, x)), $($place),*)
+                required(C, "the output")?.lock().set_element($($place),*, &typed_value(Type::$suffix, x))
             }
 
             fn [<$prefix _ $kind _extractElement_ $suffix>](x: *mut $c_type, A: [<GrB_ $kind>] $(, $index: GrB_Index)*) {

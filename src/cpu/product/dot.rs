@@ -1,5 +1,6 @@
 //! `out(i, j) = left(i, :) . right(j, :)` for each place that the mask allows.
 
+use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use super::Problem;
@@ -160,12 +161,12 @@ impl<S: Sums> Dots for S {
             let is_found = match marks.filter(|_| right.slots() / SKEW <= left.slots()).zip(right.sparse_minors()) {
                 Some((Marks { bits, slots }, minors)) => with_indices!(minors, |minors| {
                     let len = if minors.len() > SKEW { right.slot_from(extent) - right.start } else { minors.len() };
-                    // No bounds check, so that a semiring that reads no value loses the load.
-                    let left_slot = |k: usize| slots.get(k).copied().unwrap_or_default();
-                    let probes = minors[..len]
-                        .iter()
-                        .zip(right.start..)
-                        .map(|(&k, slot)| (bits.contains(k as usize), term((k.into(), left_slot(k as usize), slot))));
+                    let probes = minors[..len].iter().zip(right.start..).map(|(&k, slot)| {
+                        let is_marked = bits.contains(k as usize);
+                        // No bounds check, so that a semiring that reads no value loses the load.
+                        let marked = slots.get(select_unpredictable(is_marked, k as usize, 0)).copied().unwrap_or(0);
+                        (is_marked, term((k.into(), select_unpredictable(is_marked, marked, left.start), slot)))
+                    });
                     self.dot_where(found, probes)
                 }),
                 None => self.dot(found, common(left, right).map(term)),

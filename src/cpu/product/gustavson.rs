@@ -67,6 +67,12 @@ impl Row<'_> {
                         sums.put(j as usize, bits.insert(j as usize), term(j.into(), right));
                     }
                 }
+                (RowSet::Crowded(marks), Gate::Open, Some(IndexSlice::Narrow(minors))) => {
+                    let marks = &mut **marks;
+                    for (&j, right) in minors.iter().zip(line.start..) {
+                        sums.put(j as usize, std::mem::replace(&mut marks[j as usize], 1) == 0, term(j.into(), right));
+                    }
+                }
                 (RowSet::Direct(bits), Gate::Bits(mask, complement), Some(IndexSlice::Narrow(minors))) => {
                     for (&j, right) in minors.iter().zip(line.start..) {
                         if mask.contains(j as usize) != complement {
@@ -104,9 +110,10 @@ struct Worker<'a> {
 }
 
 impl<'a> Worker<'a> {
-    fn new(problem: &'a Problem<'a>, terms: usize) -> Result<Self> {
-        let set = RowSet::new(problem.right.minors, terms)?;
-        let has_bits = matches!(set, RowSet::Direct(_)) && problem.mask.is_some_and(|mask| !mask.view.is_dense());
+    fn new(problem: &'a Problem<'a>, terms: usize, row_terms: usize) -> Result<Self> {
+        // A mask keeps rows thin.
+        let set = RowSet::new(problem.right.minors, terms, if problem.mask.is_some() { 0 } else { row_terms })?;
+        let has_bits = !matches!(set, RowSet::Hashed(_)) && problem.mask.is_some_and(|mask| !mask.view.is_dense());
         Ok(Self { problem, set, mask_bits: has_bits.then(|| Bits::new(problem.right.minors as usize)).transpose()? })
     }
 
@@ -118,7 +125,7 @@ impl<'a> Worker<'a> {
         // A direct set without a mask has no use for the number of terms.
         let terms = match (allowed, &self.set) {
             (0, _) => 0,
-            (_, RowSet::Direct(_)) if mask.is_none() => left.slots(),
+            (_, RowSet::Direct(_) | RowSet::Crowded(_)) if mask.is_none() => left.slots(),
             _ => terms_of(problem, left),
         };
         if terms == 0 {
@@ -149,7 +156,7 @@ fn by_rows<'a>(problem: &Problem, new_rows: &(dyn Fn() -> Result<Box<dyn Rows + 
     let line_at = |slot: usize| if slot == left.slots { left.lines } else { left.line_of_slot(slot) };
     let cut = |task| if task == 0 { 0 } else { line_at(workload.share(task - 1, tasks).end) };
     let lines_of = |task| -> Range<usize> { cut(task)..cut(task + 1) };
-    let new_worker = || Worker::new(problem, terms / tasks.min(threads::limit()));
+    let new_worker = || Worker::new(problem, terms / tasks.min(threads::limit()), terms / left.lines);
     let count = |worker: &mut Worker, task| {
         let count_row = |row: &Row, set: &mut RowSet, _| {
             row.for_each_term(set, &mut PatternOnly);
@@ -158,7 +165,7 @@ fn by_rows<'a>(problem: &Problem, new_rows: &(dyn Fn() -> Result<Box<dyn Rows + 
         lines_of(task).map(|line| worker.with_row(line, count_row)).sum()
     };
     let counts = if tasks == 1 && terms <= UNCOUNTED_TERMS {
-        vec![terms]
+        vec![terms.min(left.lines.saturating_mul(shape.1 as usize))]
     } else {
         threads::try_map_with(tasks, new_worker, count)?
     };

@@ -1,5 +1,6 @@
 //! A few dense lines times a sparse matrix, as dots into a bitmap: the "pull" form of a matrix-vector product.
 
+use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use super::Problem;
@@ -92,7 +93,14 @@ impl<S: Sums> Block for Worker<'_, S> {
                     right,
                 });
                 *found = u8::from(match self.present {
-                    Some(present) => self.sums.dot_where(cell, terms.map(|term| (present.contains(term.left), term))),
+                    // An empty place reads a slot that is in cache.
+                    Some(present) => self.sums.dot_where(
+                        cell,
+                        terms.map(|term| {
+                            let is_held = present.contains(term.left);
+                            (is_held, Term { left: select_unpredictable(is_held, term.left, origin), ..term })
+                        }),
+                    ),
                     None => self.sums.dot(
                         cell,
                         terms.inspect(|term| {

@@ -8,8 +8,8 @@ use super::part::{Part, concatenate};
 use super::saxpy::Workload;
 use super::sums::{NewSums, Sums, Term};
 use crate::base::{Array, Result, prefetch, reserve, threads};
-use crate::cpu::batch::{BATCH, move_values, pieces};
-use crate::cpu::bits::SparseBits;
+use crate::cpu::batch::{BATCH, gather, move_values, pieces};
+use crate::cpu::bits::{MemberList, SparseBits};
 use crate::cpu::build::{Duplicates, Tuples, build};
 use crate::cpu::mask::Mask;
 use crate::storage::{IndexSlice, Line, Orientation, Store, Values};
@@ -17,11 +17,11 @@ use crate::{for_entries, note, with_indices};
 
 /// Terms a run holds: few enough to be sorted into buckets in cache.
 const RUN: usize = 1 << 14;
-/// Terms a bucket should get, and the most buckets that are worth their bookkeeping.
-const BUCKET: usize = 1 << 16;
+/// The most buckets that are worth their bookkeeping.
 const MOST_BUCKETS: usize = 256;
-/// A bucket is summed through bits while it has at most this many minors a term, and else by sorting.
-const MINORS_PER_TERM: u64 = 1 << 14;
+/// The minors of a bucket whose sums stay in cache, and the most that get a cell each rather than a sort.
+const CACHED_MINORS: u64 = 1 << 17;
+const MOST_CELLS: u64 = 1 << 21;
 /// How many of the left line's entries ahead the right operand is fetched.
 const LOOK_AHEAD: usize = 8;
 
@@ -46,7 +46,7 @@ impl<S: Sums> Expand for S {
             let mut right = problem.right.line_at(k);
             while right.slots() > 0 {
                 let (piece, first) = (right.split_off_front(BATCH - len), len);
-                len = keep_allowed(piece, mask, &mut minors, &mut slots, len);
+                len = keep_allowed(piece, &mask, &mut minors, &mut slots, len);
                 for at in first..len {
                     self.put(at, true, Term { i, k, j: minors[at], left: slot, right: slots[at] });
                 }
@@ -61,10 +61,10 @@ impl<S: Sums> Expand for S {
 }
 
 /// Appends the allowed entries of `piece` to the `len` in `minors` and `slots`, and gives their new number.
-#[inline]
+#[inline(always)]
 fn keep_allowed(
     piece: Line,
-    mask: Option<(&Mask, Line)>,
+    mask: &Option<(&Mask, Line)>,
     minors: &mut [u64; BATCH],
     slots: &mut [usize; BATCH],
     mut len: usize,
@@ -72,7 +72,10 @@ fn keep_allowed(
     // Every entry is written and only allowed ones are kept, which takes no branch.
     for_entries!(piece, |j, slot| {
         (minors[len], slots[len]) = (j, slot);
-        len += usize::from(mask.as_ref().is_none_or(|(mask, line)| mask.allows_in(line, j)));
+        len += match mask {
+            Some((mask, line)) => usize::from(mask.allows_in(line, j)),
+            None => 1,
+        };
     });
     len
 }
@@ -143,7 +146,7 @@ fn by_rows<'a>(problem: &Problem, new_expander: &(dyn Fn() -> Result<Box<dyn Exp
     for (i, row) in left.lines_in(0..left.slots) {
         let workload = Workload::of(problem, row.start..row.end)?;
         let tasks = workload.tasks();
-        let wanted = (workload.terms() / BUCKET).max(tasks).min(MOST_BUCKETS);
+        let wanted = ((minors / CACHED_MINORS) as usize).max(tasks).min(MOST_BUCKETS);
         let shift = minors.div_ceil(wanted as u64).next_power_of_two().ilog2();
         let buckets = Buckets { count: minors.div_ceil(1 << shift) as usize, shift };
         let runs = threads::try_map_with(tasks, new_expander, |expander, task| {
@@ -164,14 +167,16 @@ fn by_rows<'a>(problem: &Problem, new_expander: &(dyn Fn() -> Result<Box<dyn Exp
         })?;
         let terms = runs.iter().flatten().map(|run| run.minors.len()).sum::<usize>();
         let groups = threads::task_count(terms * 4).min(buckets.count);
-        parts.extend(threads::try_map(groups, |group| {
+        let new_cells = || (1 << shift <= MOST_CELLS).then(|| Cells::new(1 << shift, size)).transpose();
+        parts.extend(threads::try_map_with(groups, new_cells, |cells, group| {
             let mut part = Part::new(minors);
             for bucket in threads::share(buckets.count, group, groups) {
                 let terms = runs.iter().flatten().map(|run| run.bucket(bucket, size));
-                let first = (bucket as u64) << shift;
-                sum_bucket(problem, first..minors.min(first + (1 << shift)), terms, &mut |minors, sums| {
-                    part.extend(i, minors, sums)
-                })?;
+                let take = &mut |minors: &[u64], sums: &[u8]| part.extend(i, minors, sums);
+                match cells {
+                    Some(cells) => cells.sum(problem, (bucket as u64) << shift, terms, take)?,
+                    None => sum_by_sorting(problem, terms, take)?,
+                }
             }
             Ok(part)
         })?);
@@ -179,67 +184,76 @@ fn by_rows<'a>(problem: &Problem, new_expander: &(dyn Fn() -> Result<Box<dyn Exp
     concatenate(problem, (left.majors, minors), &parts)
 }
 
-/// Gives `take` each distinct minor of some terms, in order, with its sum.
-fn sum_bucket<'a>(
+/// A cell for each minor of a bucket.
+struct Cells {
+    in_use: SparseBits,
+    sums: Array<u8>,
+    room: Array<u8>,
+}
+
+impl Cells {
+    fn new(minors: usize, size: usize) -> Result<Self> {
+        let (sums, room) = (Array::workspace(minors * size)?, Array::workspace(BATCH * size)?);
+        Ok(Self { in_use: SparseBits::new(minors)?, sums, room })
+    }
+
+    /// Gives `take` each distinct minor of a bucket that starts at `first`, in order, with its sum.
+    fn sum<'a>(
+        &mut self,
+        problem: &Problem,
+        first: u64,
+        terms: impl Iterator<Item = (&'a [u64], &'a [u8])>,
+        take: &mut Take,
+    ) -> Result<()> {
+        let (Self { in_use, sums, room }, size) = (self, problem.sum_size());
+        let (mut firsts, mut others, mut targets) = ([0u32; BATCH], [0u32; BATCH], [0; BATCH]);
+        for (minors, products) in terms {
+            let cell = |at: usize| (minors[at] - first) as usize;
+            if size == 0 {
+                (0..minors.len()).for_each(|at| _ = in_use.insert(cell(at)));
+                continue;
+            }
+            for piece in pieces(0..minors.len()) {
+                let (mut first_count, mut other_count) = (0, 0);
+                for at in piece {
+                    let is_first = in_use.insert(cell(at));
+                    (firsts[first_count], others[other_count], targets[other_count]) = (at as u32, at as u32, cell(at));
+                    first_count += usize::from(is_first);
+                    other_count += usize::from(!is_first);
+                }
+                move_values(
+                    size,
+                    sums,
+                    products,
+                    firsts[..first_count].iter().map(|&at| (cell(at as usize), at as usize)),
+                );
+                move_values(size, room, products, others[..other_count].iter().map(|&at| at as usize).enumerate());
+                problem.product.semiring.add.op.scatter(sums, &targets[..other_count], &room[..other_count * size]);
+            }
+        }
+        let (mut list, mut minors, mut outcome) = (MemberList::default(), [0; BATCH], Ok(()));
+        let mut pass_on = |members: &[u64], cells: &[usize]| {
+            minors.iter_mut().zip(members).for_each(|(minor, member)| *minor = first + member);
+            gather(size, room, sums, cells);
+            outcome = outcome.clone().and_then(|()| take(&minors[..cells.len()], &room[..cells.len() * size]));
+        };
+        in_use.drain_words(|first, word| list.add(first, word, &mut pass_on));
+        list.finish(&mut pass_on);
+        outcome
+    }
+}
+
+/// As [`Cells::sum`], for a bucket of any width.
+fn sum_by_sorting<'a>(
     problem: &Problem,
-    span: std::ops::Range<u64>,
     terms: impl Iterator<Item = (&'a [u64], &'a [u8])> + Clone,
     take: &mut Take,
 ) -> Result<()> {
-    let (len, size) = (terms.clone().map(|(minors, _)| minors.len()).sum::<usize>(), problem.sum_size());
+    let (ty, size) = (problem.ty(), problem.sum_size());
+    let len = terms.clone().map(|(minors, _)| minors.len()).sum();
     if len == 0 {
         return Ok(());
     }
-    if (span.end - span.start) / MINORS_PER_TERM > len as u64 || span.end - span.start > u32::MAX.into() {
-        return sum_by_sorting(problem, len, terms, take);
-    }
-    let mut set = SparseBits::new((span.end - span.start) as usize)?;
-    let member = |minor: &u64| (minor - span.start) as usize;
-    let (mut is_first, mut next) = (Array::<u8>::workspace(len)?, 0);
-    for (minors, _) in terms.clone() {
-        is_first[next..]
-            .iter_mut()
-            .zip(minors)
-            .for_each(|(is_first, minor)| *is_first = set.insert(member(minor)).into());
-        next += minors.len();
-    }
-    let ranks = set.ranks()?;
-    let (mut distinct, mut sums) =
-        (Array::<u64>::workspace(ranks.members())?, Array::<u8>::workspace(ranks.members() * size)?);
-    let (mut addends, mut is_first) = (Array::<u8>::workspace(BATCH * size)?, &is_first[..]);
-    let (mut firsts, mut others, mut targets) = ([(0, 0); BATCH], [0; BATCH], [0; BATCH]);
-    for (minors, products) in terms {
-        for piece in pieces(0..minors.len()) {
-            let (mut first_count, mut other_count) = (0, 0);
-            for at in piece {
-                let rank = ranks.of(member(&minors[at]));
-                (distinct[rank], firsts[first_count]) = (minors[at], (rank, at));
-                (targets[other_count], others[other_count]) = (rank, at);
-                first_count += usize::from(is_first[at]);
-                other_count += usize::from(is_first[at] == 0);
-            }
-            if size > 0 {
-                move_values(size, &mut sums, products, firsts[..first_count].iter().copied());
-                move_values(size, &mut addends, products, others[..other_count].iter().copied().enumerate());
-                problem.product.semiring.add.op.scatter(
-                    &mut sums,
-                    &targets[..other_count],
-                    &addends[..other_count * size],
-                );
-            }
-        }
-        is_first = &is_first[minors.len()..];
-    }
-    take(&distinct, &sums)
-}
-
-fn sum_by_sorting<'a>(
-    problem: &Problem,
-    len: usize,
-    terms: impl Iterator<Item = (&'a [u64], &'a [u8])>,
-    take: &mut Take,
-) -> Result<()> {
-    let (ty, size) = (problem.ty(), problem.sum_size());
     let (mut minors, mut products, mut next) = (Array::workspace(len)?, Array::workspace(len * size)?, 0);
     for (some_minors, their_products) in terms {
         minors[next..][..some_minors.len()].copy_from_slice(some_minors);

@@ -1,12 +1,15 @@
 //! The set of minors in the row being formed, which gives each a cell and lists them in order.
 
 use crate::base::{Array, Result, reserve};
-use crate::cpu::bits::{SparseBits, ones};
+use crate::cpu::bits::{MemberList, SparseBits, sum_of_flags};
+use crate::storage::pack_bits;
 
 /// With a bit for every minor when that is affordable, else hashed.
 pub enum RowSet {
     /// A minor is its own cell.
     Direct(SparseBits),
+    /// The same with a byte a minor, for rows so full that a pass over all minors is cheap.
+    Crowded(Array<u8>),
     Hashed(HashSet),
 }
 
@@ -21,8 +24,14 @@ impl RowSet {
     /// A bit and a cell for every minor are affordable while there are at most this many minors a term.
     const MINORS_PER_TERM: u64 = 64;
 
-    /// A set for one thread's `terms`.
-    pub fn new(minors: u64, terms: usize) -> Result<Self> {
+    /// Rows are crowded from one term for this many minors.
+    const CROWDED: u64 = 16;
+
+    /// A set for one thread's `terms`, of which an average row has `row_terms`.
+    pub fn new(minors: u64, terms: usize, row_terms: usize) -> Result<Self> {
+        if minors / Self::CROWDED <= row_terms as u64 {
+            return Array::scratch(minors as usize).map(Self::Crowded);
+        }
         Ok(match minors / Self::MINORS_PER_TERM <= terms as u64 && minors <= u32::MAX.into() {
             true => Self::Direct(SparseBits::new(minors as usize)?),
             false => Self::Hashed(HashSet { keys: Array::scratch(0)?, shift: 0, members: Vec::new() }),
@@ -33,6 +42,7 @@ impl RowSet {
     pub fn begin(&mut self, most: usize) -> Result<usize> {
         match self {
             Self::Direct(bits) => Ok(bits.capacity()),
+            Self::Crowded(marks) => Ok(marks.len()),
             Self::Hashed(set) => {
                 let cells = (2 * most.max(1)).next_power_of_two();
                 if cells > set.keys.len() {
@@ -49,6 +59,7 @@ impl RowSet {
     pub fn insert(&mut self, minor: u64) -> (usize, bool) {
         match self {
             Self::Direct(bits) => (minor as usize, bits.insert(minor as usize)),
+            Self::Crowded(marks) => (minor as usize, std::mem::replace(&mut marks[minor as usize], 1) == 0),
             Self::Hashed(set) => set.insert(minor),
         }
     }
@@ -57,25 +68,19 @@ impl RowSet {
     pub fn count_and_clear(&mut self) -> usize {
         match self {
             Self::Direct(bits) => bits.count_and_clear(),
+            Self::Crowded(marks) => (sum_of_flags(marks) as usize, marks.fill(0)).0,
             Self::Hashed(set) => set.members.drain(..).map(|(_, cell)| set.keys[cell] = 0).count(),
         }
     }
 
     /// Empties the set, passing `take` its minors in order, a batch at a time, with their cells.
     pub fn drain(&mut self, mut take: impl FnMut(&[u64], &[usize])) {
+        let mut list = MemberList::default();
         match self {
-            Self::Direct(bits) => {
-                let (mut minors, mut len) = ([0u64; 2 * u64::BITS as usize], 0);
-                bits.drain_words(|first, word| {
-                    for minor in ones(word, first) {
-                        minors[len] = minor as u64;
-                        len += 1;
-                    }
-                    if len > u64::BITS as usize {
-                        take(&minors[..len], bytemuck::cast_slice(&minors[..std::mem::take(&mut len)]));
-                    }
-                });
-                take(&minors[..len], bytemuck::cast_slice(&minors[..len]));
+            Self::Direct(bits) => bits.drain_words(|first, word| list.add(first, word, &mut take)),
+            Self::Crowded(marks) => {
+                (0..marks.len()).step_by(64).for_each(|first| list.add(first, pack_bits(&marks[first..]), &mut take));
+                marks.fill(0);
             }
             Self::Hashed(set) => {
                 set.members.sort_unstable_by_key(|member| member.0);
@@ -83,6 +88,7 @@ impl RowSet {
                 self.count_and_clear();
             }
         }
+        list.finish(&mut take);
     }
 }
 

@@ -11,12 +11,16 @@ use crate::storage::{Line, Store};
 
 /// The grain at which work is measured and shared out.
 const MOST_CHUNKS: usize = 2048;
+/// Below this many terms and minors, nothing repays setting up buckets.
+const SMALL: usize = 1 << 14;
 /// Steps of work in a term.
 const TERM_STEPS: usize = 4;
 
 pub fn multiply<S: Sums>(problem: &Problem, new_sums: NewSums<S>) -> Result<Store> {
+    let Problem { left, right, .. } = problem;
+    let is_small = right.slots.saturating_mul(left.lines) < SMALL && right.minors < SMALL as u64;
     // Too few rows to keep every thread busy.
-    if problem.left.lines < 2 * threads::limit().max(4) {
+    if left.lines < 2 * threads::limit().max(4) && !(is_small && threads::task_count(0) == 1) {
         push::multiply(problem, new_sums)
     } else {
         gustavson::multiply(problem, new_sums)

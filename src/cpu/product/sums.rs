@@ -1,5 +1,6 @@
 //! Sums of products, and the choice of fused loops for a semiring.
 
+use std::hint::select_unpredictable;
 use std::marker::PhantomData;
 
 use super::batched::Batched;
@@ -31,7 +32,7 @@ pub trait Sums {
     /// Starts a sum of all of `terms`, or of enough to reach a terminal value. False if there are none.
     fn dot(&mut self, cell: usize, terms: impl Iterator<Item = Term>) -> bool;
 
-    /// As [`Self::dot`], for the terms that come with true.
+    /// As [`Self::dot`], for the terms that come with true. The others may be read too, to save a branch.
     #[inline(always)]
     fn dot_where(&mut self, cell: usize, terms: impl Iterator<Item = (bool, Term)>) -> bool {
         self.dot(cell, terms.filter_map(|(counts, term)| counts.then_some(term)))
@@ -85,7 +86,7 @@ impl<T: Element, Add: Reduction<T>, Multiply: Fn(Term) -> T + Copy, const COUNTS
     #[inline(always)]
     fn put(&mut self, cell: usize, starts: bool, term: Term) {
         let (product, sum) = ((self.multiply)(term), &mut self.cells[cell]);
-        *sum = std::hint::select_unpredictable(starts, product, Add::apply(*sum, product));
+        *sum = select_unpredictable(starts, product, Add::apply(*sum, product));
     }
 
     #[inline(always)]
@@ -111,9 +112,18 @@ impl<T: Element, Add: Reduction<T>, Multiply: Fn(Term) -> T + Copy, const COUNTS
     }
 
     #[inline(always)]
-    fn dot_where(&mut self, cell: usize, terms: impl Iterator<Item = (bool, Term)>) -> bool {
-        if !COUNTS {
+    fn dot_where(&mut self, cell: usize, mut terms: impl Iterator<Item = (bool, Term)>) -> bool {
+        if !COUNTS && Add::TERMINAL.is_some() {
             return self.dot(cell, terms.filter_map(|(counts, term)| counts.then_some(term)));
+        }
+        if !COUNTS {
+            let Some((_, first)) = terms.find(|&(counts, _)| counts) else { return false };
+            let mut sum = (self.multiply)(first);
+            for (counts, term) in terms {
+                sum = select_unpredictable(counts, Add::apply(sum, (self.multiply)(term)), sum);
+            }
+            self.cells[cell] = sum;
+            return true;
         }
         let count = terms.fold(0, |count, (counts, _)| count + u64::from(counts));
         self.cells[cell] = T::from_unsigned(count);
@@ -209,7 +219,8 @@ impl Job<'_> {
             (Op::Plus, Op::Times) => on_types!(f32, f64, i64 => self.both_sides::<T, ops::Plus, ops::Times>()),
             (Op::Min, Op::Plus) => on_types!(f32, f64, i32, i64 => self.both_sides::<T, ops::Min, ops::Plus>()),
             (Op::Lor, Op::Land) => on_types!(Bool => self.both_sides::<T, ops::Lor, ops::Land>()),
-            (Op::Plus, Op::First | Op::Second) => on_types!(f32, f64 => self.one_side::<T, ops::Plus>()),
+            (Op::Plus, Op::First | Op::Second) => on_types!(f32, f64, i64 => self.one_side::<T, ops::Plus>()),
+            (Op::Max, Op::First | Op::Second) => on_types!(f64 => self.one_side::<T, ops::Max>()),
             (Op::Min, Op::First | Op::Second) => on_types!(u32, u64, i32, i64 => self.one_side::<T, ops::Min>()),
             (Op::Plus, Op::Pair) => on_types!(i64, u64, u32, f64 => self.count::<T>()),
             (Op::Any, Op::Secondi | Op::Firstj) => on_types!(i32, i64 => self.inner_index::<T, ops::Any>()),
