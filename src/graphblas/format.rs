@@ -114,6 +114,13 @@ impl Policy {
         self.allowed & (format_bit(Format::Hypersparse) | format_bit(Format::Sparse)) == 0
     }
 
+    /// Whether a sparse store would have stayed hypersparse, had it been so.
+    pub fn keeps_hypersparse(&self, store: &Store) -> Result<bool> {
+        let most = 2.0 * store.majors as f64 * f64::from(self.hyper_switch);
+        let may = store.format() == Format::Sparse && self.allows(Format::Hypersparse, store);
+        Ok(may && !self.makes_dense(store, false) && occupied_lines(store)? as f64 <= most)
+    }
+
     fn has_few_lines(&self, store: &Store) -> Result<bool> {
         let most = store.majors as f64 * f64::from(self.hyper_switch);
         Ok(match store.format() {

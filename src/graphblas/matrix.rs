@@ -13,7 +13,7 @@ use super::placement;
 use crate::algebra::Type;
 use crate::base::Result;
 use crate::ensure;
-use crate::storage::{Orientation, Store};
+use crate::storage::{Format, Orientation, Store};
 
 pub const MAX_DIMENSION: u64 = 1 << 60;
 
@@ -133,7 +133,10 @@ impl State {
     #[inline]
     pub fn finished(&mut self) -> Result<&Operand> {
         if self.has_pending_work() {
-            let merged = self.pending.merged_into(&self.contents.store)?;
+            let mut merged = self.pending.merged_into(&self.contents.store)?;
+            if self.contents.store.format() == Format::Hypersparse && self.policy.keeps_hypersparse(&merged)? {
+                merged = format::to_format(&merged, Format::Hypersparse)?;
+            }
             self.set_store(Arc::new(merged))?;
         }
         Ok(&self.contents)

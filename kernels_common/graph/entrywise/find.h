@@ -36,9 +36,9 @@ LACUNA_FN Found find(const StoreView &store, u64 major, u64 minor) {
     return store.is_dense() ? Found{place, store.has(place)} : search(store, major, minor);
 }
 
-// Calls `visit(position, major, minor)` for each entry of a sparse or hypersparse store, across the grid. A thread takes
-// `each` nearby positions at a time, so that a short list can still spread over many threads. The place is given as
-// zeros unless `with_places` is set.
+// Calls `visit(position, major, minor)` for each entry of a sparse or hypersparse store, across the grid. A thread
+// takes `each` nearby positions at a time, so that a short list can still spread over many threads. The place is given
+// as zeros unless `with_places` is set.
 template <class Visit>
 LACUNA_FN void for_each_entry(const StoreView &store, u64 positions, u32 each, bool with_places, Visit visit) {
     const u64 stretch = u64(each) * LANES;

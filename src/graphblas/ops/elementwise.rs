@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::algebra::{BinaryOp, BinaryOpcode, Monoid, Semiring, Value};
+use crate::algebra::{BinaryOp, Monoid, Semiring, Value};
 use crate::base::Result;
 use crate::cpu::apply::Map;
 use crate::cpu::mask::restrict;
@@ -98,11 +98,8 @@ pub fn apply(target: &Target, map: Map, a: &Matrix) -> Result<()> {
     let a = a.snapshot()?.transposed_if(transpose);
     let (op_input, scalar) = match map {
         Map::Cast(ty) => (Some(ty), None),
-        Map::Unary(op, thunk) => (op.x_type(), thunk.zip(op.thunk_type())),
+        Map::Unary(op, thunk) => (op.declared_x_type(), thunk.zip(op.thunk_type())),
         Map::BindFirst(op, scalar) => (op.y_type(), Some(scalar).zip(op.x_type())),
-        Map::BindSecond(op, scalar) if op.opcode() == BinaryOpcode::First => {
-            (op.x_type(), Some((scalar, op.declared_y_type())))
-        }
         Map::BindSecond(op, scalar) => (op.x_type(), Some(scalar).zip(op.y_type())),
     };
     if let Map::BindFirst(op, _) | Map::BindSecond(op, _) = map {
