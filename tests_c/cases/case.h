@@ -82,8 +82,8 @@ struct Case {
     Fault fault = Fault::None;
     // Under Fault::Index, whether the call really names a place that does not exist.
     bool out_of_range = false;
-    // Under Fault::Type, whether the operand of the wrong type has no entries.
-    bool spoiled_is_empty = false;
+    // Under Fault::Type, whether the first operand has no entries.
+    bool input_is_empty = false;
     // Under Fault::Null, which of the call's pointers, counted round and round.
     unsigned null_argument = 0;
     std::function<GrB_Info(Session &)> call;

@@ -186,6 +186,10 @@ const Operator *Draw::op(const std::vector<Operator> &catalog, const OperatorFil
         bool preferred = user_defined_ == bool(candidate.user_function) && (!positional || candidate.positional());
         chosen = allowed && (preferred || tries > 500) ? &candidate : nullptr;
     }
+    // On booleans these read one operand only, and Lacuna takes any type for the other where SuiteSparse does not.
+    if (chosen->name == "GrB_DIV_BOOL" || chosen->name == "GxB_RDIV_BOOL") {
+        keep_types();
+    }
     units_only_ |= chosen->divides() && (is_complex(chosen->z) || tame_);
     // An index plus an extreme thunk would overflow.
     tame_ |= is_complex(chosen->z) || (chosen->kind == Operator::IndexUnary && chosen->positional());
@@ -355,15 +359,14 @@ void Draw::spoil(Operand &victim) {
 }
 
 Case Draw::finish(std::function<GrB_Info(Session &)> call, std::function<void(Model &)> model) {
-    Operand *victim = faulty() ? &case_.operands[below(case_.operands.size())] : nullptr;
-    if (victim) {
-        spoil(*victim);
+    if (faulty()) {
+        spoil(case_.operands[below(case_.operands.size())]);
     }
     Range range = units_only_ ? Range::Units : !tame_ && chance(0.3) ? Range::Wild : Range::Small;
     for (size_t number = 0; number < case_.operands.size(); number++) {
         fill(case_.operands[number], densities_[number], range);
     }
-    case_.spoiled_is_empty = case_.fault == Fault::Type && contents_of(victim->grid).entries.empty();
+    case_.input_is_empty = case_.fault == Fault::Type && contents_of(case_.operands[0].grid).entries.empty();
     case_.call = std::move(call);
     case_.model = std::move(model);
     return std::move(case_);

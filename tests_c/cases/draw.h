@@ -64,6 +64,8 @@ public:
     void keep_empty(Ref ref) { densities_[ref.number] = 0; }
     // Keeps NaN and the extremes of each type out of this case.
     void keep_tame() { tame_ = true; }
+    // Gives no operand a wrong type.
+    void keep_types() { case_.fault = case_.fault == Fault::Type ? Fault::None : case_.fault; }
 
     Operand &operand(Ref ref) { return case_.operands[ref.number]; }
     Descriptor &descriptor() { return case_.descriptor; }

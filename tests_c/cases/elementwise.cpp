@@ -88,6 +88,10 @@ Case draw_apply(Draw &draw) {
     const Operator *op = draw.op(*catalogs[draw.below(COUNT_OF(catalogs))],
                                  [](const Operator &op) { return op.kind != Operator::IndexBinary; });
     bool scalar_first = op->kind == Operator::Binary && draw.chance(0.5);
+    // With these SuiteSparse checks the type of the operand that is not read, in place of the one that is.
+    if (!scalar_first && (op->name.find("_FIRST_") == 3 || op->name.find("_SECOND_") == 3)) {
+        draw.keep_types();
+    }
     Kind kind = draw.matrix_or_vector();
     auto [rows, cols] = draw.shape(kind);
     Input a = draw.input(kind, rows, cols, draw.type_like(scalar_first ? op->y : op->x), scalar_first);

@@ -55,7 +55,8 @@ enum class Action { Set, Remove, Extract, Wait, Clear };
 }  // namespace
 
 Case draw_build(Draw &draw) {
-    Target target(draw, draw.chance(0.4), UINT64_MAX);
+    // Repeats may be a second error, and either could be reported.
+    Target target(draw, draw.chance(0.4) || draw.faulty(), UINT64_MAX);
     bool from_scalar = draw.chance(0.15);
     const Operator *combine = nullptr;
     if (!from_scalar && draw.chance(0.75)) {

@@ -61,7 +61,7 @@ uint64_t first_wanted(const Options &options, uint64_t seed) {
 struct Report {
     GrB_Info status = GrB_PANIC;
     Fault fault = Fault::None;
-    bool out_of_range = false, spoiled_is_empty = false, crashed = false;
+    bool out_of_range = false, input_is_empty = false, crashed = false;
     char call[600] = "", complaint[400] = "";
 };
 
@@ -133,7 +133,7 @@ private:
             }
             Verdict verdict = run(library, test, {options_.replay});
             alarm(0);
-            Report report{verdict.status, test.fault, test.out_of_range, test.spoiled_is_empty};
+            Report report{verdict.status, test.fault, test.out_of_range, test.input_is_empty};
             snprintf(report.call, sizeof report.call, "%s", verdict.call.c_str());
             snprintf(report.complaint, sizeof report.complaint, "%s", verdict.complaint.c_str());
             CHECK(::write(pipe_end, &report, sizeof report) == sizeof report);
@@ -165,14 +165,18 @@ struct Tally {
 };
 
 // SuiteSparse does not check what cannot affect the result: the shape of a mask that allows everything, the indices
-// under a mask that allows nothing, the type of an empty matrix or an absent element.
+// under a mask that allows nothing, the type or monoid of an empty matrix, the type of an absent element. And it
+// reports a bad index in an assignment to one place as setElement would.
 bool oracle_overlooked(const Report &ours, const Report &theirs) {
-    if (theirs.status == GrB_SUCCESS) {
-        return (ours.fault == Fault::Shape && ours.status == GrB_DIMENSION_MISMATCH) ||
-               (ours.spoiled_is_empty && ours.status == GrB_DOMAIN_MISMATCH) ||
-               (ours.out_of_range && (ours.status == GrB_INDEX_OUT_OF_BOUNDS || ours.status == GrB_INVALID_INDEX));
+    bool accepted = theirs.status == GrB_SUCCESS;
+    switch (ours.status) {
+    case GrB_DIMENSION_MISMATCH: return ours.fault == Fault::Shape && accepted;
+    case GrB_NULL_POINTER: return ours.fault == Fault::Null && accepted;
+    case GrB_DOMAIN_MISMATCH: return (ours.input_is_empty && accepted) || theirs.status == GrB_NO_VALUE;
+    case GrB_INVALID_INDEX: return ours.out_of_range && accepted;
+    case GrB_INDEX_OUT_OF_BOUNDS: return ours.out_of_range && (accepted || theirs.status == GrB_INVALID_INDEX);
+    default: return false;
     }
-    return ours.fault == Fault::Type && ours.status == GrB_DOMAIN_MISMATCH && theirs.status == GrB_NO_VALUE;
 }
 
 std::string failure_in(const Report &ours, const Report &theirs) {
