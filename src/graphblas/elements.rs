@@ -72,10 +72,9 @@ impl State {
             return self.set_dense(place, value);
         }
         // Otherwise an entry of the store is in the log only if the store is iso.
-        if store.nvals > 0 && !store.iso && !self.pending.may_hide_entries() {
-            if let Some(slot) = store.view()?.find(place.0, place.1) {
-                return write(Store::edit(&mut self.contents.store), slot, value);
-            }
+        let may_overwrite = store.nvals > 0 && !store.iso && !self.pending.may_hide_entries();
+        if may_overwrite && let Some(slot) = store.view()?.find(place.0, place.1) {
+            return write(Store::edit(&mut self.contents.store), slot, value);
         }
         self.log(place, value, true)
     }
