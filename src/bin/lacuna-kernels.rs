@@ -43,6 +43,8 @@ fn samples(target: &Properties) -> Vec<Program> {
         lacuna::gpu::bell::samples,
         #[cfg(feature = "graphblas")]
         lacuna::gpu::graph::entrywise::samples,
+        #[cfg(feature = "graphblas")]
+        lacuna::gpu::graph::rearrange::samples,
         device::matrix_cores::samples,
     ];
     families.iter().flat_map(|samples| samples(target)).collect()

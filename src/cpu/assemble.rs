@@ -9,8 +9,6 @@ use crate::base::{HostBuffer, Result, SharedSlice, threads};
 use crate::for_entries;
 use crate::storage::{Buffer, IndexArray, IndexSlice, Line, Pattern, SharedIndices, Store, Values, Width};
 
-/// A result with fewer than one line in this many occupied is made hypersparse.
-const HYPERSPARSE_RATIO: u64 = 16;
 /// Up to this many entries, making room for the most there can be is cheaper than counting them.
 const MOST_UNCOUNTED: usize = 1 << 16;
 /// A run of this many entries is worth copying as a whole.
@@ -315,7 +313,7 @@ struct StructureArrays {
 
 impl StructureArrays {
     fn new((majors, minors): (u64, u64), total: Progress) -> Result<Self> {
-        let hypersparse = total.lines as u64 <= majors / HYPERSPARSE_RATIO;
+        let hypersparse = total.lines as u64 <= Store::most_listed_lines(majors);
         let lines = if hypersparse { total.lines } else { majors as usize };
         let offsets = IndexArray::new(lines + 1, Width::holding(total.entries as u64))?;
         let list = hypersparse.then(|| IndexArray::new(lines, Width::holding(majors))).transpose()?;

@@ -27,6 +27,15 @@ pub enum Duplicates<'a> {
     Combine(&'a BinaryOp),
 }
 
+impl Duplicates<'_> {
+    /// Fails if tuples do share a place, and must not.
+    pub fn check(self, repeats: bool) -> Result<()> {
+        let refused = matches!(self, Self::Refuse) && repeats;
+        ensure!(!refused, InvalidValue, "duplicates appear in the tuples, and no operator was given to combine them");
+        Ok(())
+    }
+}
+
 impl Tuples<'_> {
     #[inline(always)]
     fn place(&self, position: usize) -> (u64, u64) {
@@ -36,14 +45,26 @@ impl Tuples<'_> {
 
 /// The least and greatest major and minor among some tuples, and whether they are in order.
 #[derive(Clone, Copy)]
-struct Extent {
+pub struct Extent {
     least: (u64, u64),
-    greatest: (u64, u64),
-    sorted: bool,
+    pub greatest: (u64, u64),
+    pub sorted: bool,
 }
 
 impl Extent {
     const EMPTY: Self = Self { least: (u64::MAX, u64::MAX), greatest: (0, 0), sorted: true };
+
+    /// The extent, if every tuple lies within `shape`. `orientation` only words errors.
+    pub fn checked(tuples: &Tuples, shape: (u64, u64), orientation: Orientation) -> Result<Self> {
+        if tuples.minors.is_empty() {
+            return Ok(Self::EMPTY);
+        }
+        let extent = Self::of(tuples)?;
+        let ((row, col), (rows, cols)) = (orientation.order(extent.greatest), orientation.order(shape));
+        ensure!(row < rows, IndexOutOfBounds, "row index {row} is out of range for {rows} rows");
+        ensure!(col < cols, IndexOutOfBounds, "column index {col} is out of range for {cols} columns");
+        Ok(extent)
+    }
 
     fn of(tuples: &Tuples) -> Result<Self> {
         let len = tuples.minors.len();
@@ -119,15 +140,22 @@ pub fn build(
     duplicates: Duplicates,
     ty: Type,
 ) -> Result<Store> {
+    build_within(shape, Extent::checked(tuples, shape, orientation)?, tuples, duplicates, ty)
+}
+
+/// As [`build`], for tuples whose extent is known.
+pub fn build_within(
+    shape: (u64, u64),
+    Extent { least, greatest, sorted }: Extent,
+    tuples: &Tuples,
+    duplicates: Duplicates,
+    ty: Type,
+) -> Result<Store> {
     let len = tuples.minors.len();
     let ty = if let Duplicates::Combine(op) = duplicates { op.z_type() } else { ty };
     if len == 0 {
         return Store::empty(ty, shape);
     }
-    let Extent { least, greatest, sorted } = Extent::of(tuples)?;
-    let ((row, col), (rows, cols)) = (orientation.order(greatest), orientation.order(shape));
-    ensure!(row < rows, IndexOutOfBounds, "row index {row} is out of range for {rows} rows");
-    ensure!(col < cols, IndexOutOfBounds, "column index {col} is out of range for {cols} columns");
     let sort = || SortedPlaces::new(len, |position| tuples.place(position), least, greatest);
     let ranked = Ranked { tuples, sorted: (!sorted).then(sort).transpose()? };
 
@@ -160,9 +188,7 @@ pub fn build(
         sink.push(place.1, first, end);
         repeats.fetch_or(repeated, Ordering::Relaxed);
     })?;
-    let refused = matches!(duplicates, Duplicates::Refuse) && repeats.into_inner();
-    ensure!(!refused, InvalidValue, "duplicates appear in the tuples, and no operator was given to combine them");
-    Ok(store)
+    duplicates.check(repeats.into_inner()).map(|()| store)
 }
 
 fn last_of_each<'a>(ranked: &'a Ranked, ty: Type) -> Result<Evaluator<'a>> {

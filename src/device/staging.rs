@@ -11,6 +11,9 @@ use crate::base::{Result, log, threads};
 const SMALL: RingShape = RingShape { slots: 16, slot_bytes: 128 << 10 };
 const LARGE: RingShape = RingShape { slots: 2, slot_bytes: 16 << 20 };
 
+/// Writes the piece of an upload that starts at an offset.
+type Fill<'a> = &'a dyn Fn(usize, &mut [u8]);
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 struct RingShape {
     slots: usize,
@@ -61,13 +64,14 @@ impl Ring {
         (total / 8).max(1 << 20).next_multiple_of(4096).min(self.shape.slot_bytes)
     }
 
-    fn upload(&mut self, stream: Stream, target: DevicePtr, source: &[u8]) -> Result<()> {
-        let piece_bytes = self.piece_bytes(source.len());
-        for (number, piece) in source.chunks(piece_bytes).enumerate() {
+    fn upload(&mut self, stream: Stream, target: DevicePtr, bytes: usize, fill: Fill) -> Result<()> {
+        let piece_bytes = self.piece_bytes(bytes);
+        for offset in (0..bytes).step_by(piece_bytes) {
             let claimed = self.claim()?;
             let slot = &mut self.slots[claimed];
-            threads::copy(&mut slot.memory[..piece.len()], piece);
-            stream.copy(target.offset(number * piece_bytes), DevicePtr::from_raw(slot.memory.as_ptr()), piece.len())?;
+            let piece = &mut slot.memory[..piece_bytes.min(bytes - offset)];
+            fill(offset, piece);
+            stream.copy(target.offset(offset), DevicePtr::from_raw(piece.as_ptr()), piece.len())?;
             slot.released.record(stream)?;
         }
         Ok(())
@@ -98,8 +102,13 @@ impl Ring {
 impl Stream {
     /// Queues a copy to the device. `source` may be changed or freed as soon as this returns.
     pub fn upload(self, target: DevicePtr, source: &[u8]) -> Result<()> {
-        log::count_upload(source.len());
-        self.with_ring(source.len(), &mut |ring| ring.upload(self, target, source))
+        self.upload_with(target, source.len(), &|offset, piece| threads::copy(piece, &source[offset..][..piece.len()]))
+    }
+
+    /// As [`Self::upload`], for bytes that `fill` makes a piece at a time. Pieces start at multiples of 4096 bytes.
+    pub fn upload_with(self, target: DevicePtr, bytes: usize, fill: Fill) -> Result<()> {
+        log::count_upload(bytes);
+        self.with_ring(bytes, &mut |ring| ring.upload(self, target, bytes, fill))
     }
 
     /// Waits for the queued work, and copies from the device.

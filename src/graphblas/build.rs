@@ -2,12 +2,16 @@
 
 use std::sync::Arc;
 
+use super::entrywise::cast_values;
 use super::matrix::Matrix;
+use super::placement::{self, Job, Work};
 use super::require_castable;
-use crate::algebra::Type;
+use crate::algebra::{BinaryOp, Type};
 use crate::base::Result;
 use crate::cpu::apply::cast;
-use crate::cpu::build::{Duplicates, Tuples, uniform_value};
+use crate::cpu::build::{Duplicates, Extent, Tuples, build_within, uniform_value};
+use crate::device::Stream;
+use crate::gpu::graph::rearrange as gpu;
 use crate::storage::{IndexSlice, Orientation, Store, Values};
 use crate::{cpu, ensure, error, note};
 
@@ -30,14 +34,43 @@ pub fn build(
         require_castable(values.ty, op.y_type(), "the values")?;
     }
     require_castable(values.ty, ty, "the values")?;
-    note!("tuples={} backend=cpu", rows.len());
+    note!("tuples={}", rows.len());
     let tuples = match (orientation, cols) {
         (Orientation::ByCol, majors) => Tuples { majors, minors: rows, values },
         (Orientation::ByRow, Some(minors)) => Tuples { majors: Some(rows), minors, values },
         (Orientation::ByRow, None) => return Err(error!(InvalidObject, "a vector must be held by column")),
     };
-    let built = cpu::build::build(orientation.order(state.shape()), orientation, &tuples, duplicates, ty)?;
-    state.set_store(Arc::new(iso_if_uniform(cast(&built, ty)?)?))
+    let shape = orientation.order(state.shape());
+    let extent = Extent::checked(&tuples, shape, orientation)?;
+    if rows.is_empty() {
+        return state.clear();
+    }
+    let bytes_each = size_of::<u32>() * (1 + usize::from(cols.is_some())) + if values.iso { 0 } else { ty.size() };
+    let moved = rows.len() as f64;
+    let work =
+        Work { moved, sorted: if extent.sorted { 0.0 } else { moved }, uploaded_bytes: moved * bytes_each as f64 };
+    let built = placement::run(
+        &Job::rearranging(&[], work),
+        // A matrix is built to be used many times, so its format is settled at once.
+        |stream| state.policy.conform(Arc::new(build_on_gpu(stream, shape, extent, tuples, duplicates, ty)?)),
+        || iso_if_uniform(cast(&build_within(shape, extent, &tuples, duplicates, ty)?, ty)?).map(Arc::new),
+    )?;
+    state.set_store(built)
+}
+
+fn build_on_gpu(
+    stream: Stream,
+    shape: (u64, u64),
+    extent: Extent,
+    Tuples { majors, minors, values }: Tuples,
+    duplicates: Duplicates,
+    ty: Type,
+) -> Result<Store> {
+    let tuples = gpu::Tuples { majors, minors, values, greatest: extent.greatest, is_sorted: extent.sorted };
+    let op = if let Duplicates::Combine(op) = duplicates { Some(op) } else { None };
+    let built = gpu::build(stream, shape, &tuples, op, op.map_or(ty, BinaryOp::z_type))?;
+    duplicates.check(built.nvals < minors.len() as u64)?;
+    gpu::iso_if_uniform(stream, cast_values(&built, ty)?)
 }
 
 /// A sparse or full store, as iso if all its values are equal.

@@ -3,12 +3,12 @@
 use super::placement::{self, Job};
 use crate::algebra::{BinaryOp, Bool, Type, UnaryOp, UnaryOpcode, Value};
 use crate::base::Result;
-use crate::cpu::apply::Map;
+use crate::cpu::apply::{Map, cast};
 use crate::cpu::merge::Merge;
 use crate::cpu::ops::pairwise::{Lone, Pairwise};
 use crate::device::Stream;
 use crate::gpu::graph::entrywise::{self, Mask, Old, Rule, Step, Term, share_pattern};
-use crate::storage::{Orientation, Store, Values};
+use crate::storage::{Orientation, Pattern, Store, Values};
 
 /// Looking up one place, or changing one of a large sparse output, costs about this many steps on the CPU.
 const STEPS_PER_LOOKUP: f64 = 4.0;
@@ -194,6 +194,17 @@ impl<'a> Entrywise<'a> {
         let (left, right) = (known_values(self.ty, old_iso.as_ref()), known_values(term.ty(), term.iso));
         Ok(Merge { ty: self.ty, left, right, op: old.accum, orientation: self.orientation }.iso_value())
     }
+}
+
+/// The same pattern with values of type `ty`. Values that are on the device alone may be cast there.
+pub fn cast_values(store: &Store, ty: Type) -> Result<Store> {
+    if store.ty == ty || store.nvals == 0 || store.iso || store.is_on_host() {
+        return cast(store, ty);
+    }
+    let count = store.slots() as u64;
+    let slots = Store::new(store.ty, (1, count), count, Pattern::Full, store.values.clone(), false);
+    let slots = Entrywise::making(Formula::Map(Map::Cast(ty)), (&slots, None), ty).run_or(|| cast(&slots, ty))?;
+    Ok(store.with_values(ty, slots.values, slots.iso))
 }
 
 /// Only for exact types does equality leave one value: 0.0 equals -0.0.

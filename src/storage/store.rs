@@ -60,6 +60,12 @@ impl Store {
         Self { ty, majors: shape.0, minors: shape.1, nvals, pattern, values, iso, derived: Mutex::default() }
     }
 
+    /// A new sparse result with up to this many occupied lines is made hypersparse.
+    pub fn most_listed_lines(majors: u64) -> u64 {
+        const HYPERSPARSE_RATIO: u64 = 16;
+        majors / HYPERSPARSE_RATIO
+    }
+
     /// A store with no entries, in constant space.
     pub fn empty(ty: Type, shape: (u64, u64)) -> Result<Self> {
         let zeros = Buffer::zeros()?;

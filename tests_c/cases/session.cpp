@@ -112,6 +112,9 @@ void Session::create(Ref ref, bool check) {
     auto force_format = [&, format = layout.format] {
         if (format != GxB_AUTO_SPARSITY) {
             library_.must(family + "_set_INT32", handle(ref), int32_t(format), GxB_SPARSITY_CONTROL);
+            // An object on the GPU changes its format only when that is asked for.
+            int32_t taken;
+            library_.must(family + "_get_INT32", handle(ref), &taken, GxB_SPARSITY_STATUS);
         }
     };
     // Setting the format would finish pending work.

@@ -102,6 +102,8 @@ GrB_Matrix tuples_to_matrix(const Tuples *tuples, GrB_Type type, int format) {
     OK(GrB_Matrix_new(&matrix, type, tuples->rows, tuples->cols));
     OK(GrB_Matrix_build_INT64(matrix, rows, cols, values, count, NULL));
     OK(GrB_Matrix_set_INT32(matrix, format, GxB_SPARSITY_CONTROL));
+    // A matrix on the GPU changes its format only when that is asked for.
+    OK(GrB_Matrix_get_INT32(matrix, &(int32_t){0}, GxB_SPARSITY_STATUS));
     free(rows);
     free(cols);
     free(values);

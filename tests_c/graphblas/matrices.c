@@ -36,11 +36,14 @@ GrB_Matrix copy_of(GrB_Matrix matrix) {
 GrB_Matrix in_layout(GrB_Matrix matrix, int layout) {
     OK(GrB_Matrix_set_INT32(matrix, layout / 4 % 2 ? GrB_COLMAJOR : GrB_ROWMAJOR, GrB_STORAGE_ORIENTATION_HINT));
     OK(GrB_Matrix_set_INT32(matrix, FORMATS[layout % 4], GxB_SPARSITY_CONTROL));
+    // An object on the GPU changes its format only when that is asked for.
+    OK(GrB_Matrix_get_INT32(matrix, &(int32_t){0}, GxB_SPARSITY_STATUS));
     return matrix;
 }
 
 GrB_Vector vector_in_layout(GrB_Vector vector, int layout) {
     OK(GrB_Vector_set_INT32(vector, FORMATS[layout % 4], GxB_SPARSITY_CONTROL));
+    OK(GrB_Vector_get_INT32(vector, &(int32_t){0}, GxB_SPARSITY_STATUS));
     return vector;
 }
 

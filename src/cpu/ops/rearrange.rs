@@ -1,7 +1,6 @@
 //! Moving entries to other places without changing their order: embedding, reshaping, resizing and diagonals.
 
-use super::extract::extract;
-use super::picks::{Block, Picks, covers};
+use super::picks::{Block, covers};
 use crate::base::{Result, threads};
 use crate::cpu::assemble::{Contents, Sink, assemble, assemble_within};
 use crate::cpu::batch::ABSENT;
@@ -71,18 +70,15 @@ pub fn reshape(store: &Store, shape: (u64, u64)) -> Result<Store> {
     })
 }
 
-/// The entries that fit in `shape`, at their places. Growing shares the entries' arrays.
-pub fn resize(store: &Store, shape: (u64, u64)) -> Result<Store> {
-    let kept =
-        extract(store, (Picks::range(0..store.majors.min(shape.0)), Picks::range(0..store.minors.min(shape.1))))?;
-    if kept.shape() == shape {
-        return Ok(kept);
-    }
-    if kept.nvals == 0 {
-        return Store::empty(store.ty, shape);
-    }
-    let lists_lines = kept.format() == Format::Hypersparse || shape.0 / HYPERSPARSE_GROWTH > kept.majors;
-    let kept = to_format(&kept, if lists_lines { Format::Hypersparse } else { Format::Sparse })?;
+/// The format that [`grow`] gives.
+pub fn grown_format(store: &Store, shape: (u64, u64)) -> Format {
+    let lists_lines = store.format() == Format::Hypersparse || shape.0 / HYPERSPARSE_GROWTH > store.majors;
+    if lists_lines { Format::Hypersparse } else { Format::Sparse }
+}
+
+/// The same entries in a larger store, which shares their arrays.
+pub fn grow(store: &Store, shape: (u64, u64)) -> Result<Store> {
+    let kept = to_format(store, grown_format(store, shape))?;
     let mut pattern = kept.pattern.clone();
     if let (Pattern::Sparse { offsets, .. }, true) = (&mut pattern, shape.0 > kept.majors) {
         let view = kept.view()?;

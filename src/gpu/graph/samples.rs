@@ -2,7 +2,7 @@
 
 use super::prelude::on_gpu;
 use super::specialisation::{Operand, Specialisation, pattern_only};
-use super::{held, launch, panel_layout, panels, push, reduce, saxpy, sort, tiled, transpose, walk};
+use super::{held, launch, panel_layout, panels, push, reduce, saxpy, sort, tiled, walk};
 use crate::algebra::{BinaryOpcode, Monoid, Semiring, Type};
 use crate::base::Result;
 use crate::device::{Program, Properties};
@@ -44,7 +44,6 @@ fn build(target: &Properties) -> Result<Vec<Program>> {
     Ok(vec![
         launch::untyped_program(),
         sort::program(),
-        transpose::program(),
         held::program(target, &triangles)?,
         held::program(target, &real)?,
         held::program(target, &parents)?,

@@ -9,7 +9,7 @@ use super::held;
 use super::job::{Job, Operands};
 use super::launch::Kernels;
 use super::places::Places;
-use super::transpose::transpose;
+use super::rearrange::transpose;
 use super::view::{Integers, Resident, allocate, into_buffer};
 use crate::algebra::Type;
 use crate::base::Result;

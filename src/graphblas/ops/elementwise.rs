@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::moves;
 use crate::algebra::{BinaryOp, Monoid, Semiring, Value};
 use crate::base::Result;
 use crate::cpu::apply::Map;
@@ -122,7 +123,7 @@ pub fn kronecker(target: &Target, op: &BinaryOp, a: &Matrix, b: &Matrix) -> Resu
     output.require_shape((a.shape().0.saturating_mul(b.shape().0), a.shape().1.saturating_mul(b.shape().1)))?;
     output.complete(move |&Output { orientation, .. }| {
         let (a, b) = (a.oriented(orientation)?, b.oriented(orientation)?);
-        Ok((Operand::new(cpu::ops::kronecker::kronecker(op, &a, &b, orientation)?, orientation), Masked::No))
+        Ok((Operand::new(moves::kronecker(op, &a, &b, orientation)?, orientation), Masked::No))
     })
 }
 

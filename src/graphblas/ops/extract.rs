@@ -1,13 +1,13 @@
 //! `C<M> = accum(C, A(I, J))`
 
-use super::blocks;
 use super::lists::IndexList;
+use super::{blocks, moves};
 use crate::base::Result;
 use crate::cpu::ops::picks::{Block, covers, shape_of};
 use crate::graphblas::matrix::Matrix;
 use crate::graphblas::operand::Operand;
 use crate::graphblas::output::{Masked, Output, Target};
-use crate::{cpu, ensure, note};
+use crate::{ensure, note};
 
 pub fn extract(target: &Target, a: &Matrix, rows: &IndexList, cols: &IndexList) -> Result<()> {
     let a = a.snapshot()?.transposed_if(target.descriptor.transpose_first);
@@ -37,6 +37,6 @@ pub fn submatrix(a: &Operand, block: Block) -> Result<Operand> {
         _ => (a.store.clone(), a.orientation),
     };
     let block = orientation.order(block);
-    let extract = if blocks::suits_gather(&store, block) { blocks::gather } else { cpu::ops::extract::extract };
+    let extract = if blocks::suits_gather(&store, block) { blocks::gather } else { moves::extract };
     Ok(Operand::new(extract(&store, block)?, orientation))
 }

@@ -5,6 +5,7 @@ mod blocks;
 pub mod elementwise;
 pub mod extract;
 pub mod lists;
+mod moves;
 pub mod shapes;
 pub mod sort;
 pub mod tiles;

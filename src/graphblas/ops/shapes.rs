@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
+use super::moves;
 use crate::base::Result;
-use crate::cpu::apply::cast;
-use crate::cpu::ops::rearrange;
 use crate::ensure;
+use crate::graphblas::entrywise::cast_values;
 use crate::graphblas::matrix::{MAX_DIMENSION, Matrix, State, require_valid_shape};
 use crate::graphblas::operand::Operand;
 use crate::graphblas::output::require_shape;
@@ -20,7 +20,7 @@ pub fn resize(matrix: &Matrix, shape: (u64, u64)) -> Result<()> {
         return Ok(());
     }
     let Operand { store, orientation } = state.finished()?;
-    let resized = rearrange::resize(store, orientation.order(shape))?;
+    let resized = moves::resize(store, orientation.order(shape))?;
     state.set_store(Arc::new(resized))
 }
 
@@ -38,7 +38,7 @@ fn reshaped(state: &mut State, order: Orientation, shape: (u64, u64)) -> Result<
     );
     let old = state.finished()?.clone();
     let orientation = old.orientation;
-    Operand::new(rearrange::reshape(&*old.into_oriented(order)?, order.order(shape))?, order).into_oriented(orientation)
+    Operand::new(moves::reshape(&*old.into_oriented(order)?, order.order(shape))?, order).into_oriented(orientation)
 }
 
 pub fn reshape(matrix: &Matrix, order: Orientation, shape: (u64, u64)) -> Result<()> {
@@ -85,7 +85,7 @@ pub fn set_diagonal_matrix(matrix: &Matrix, vector: &Matrix, k: i64) -> Result<(
     state.require_writable()?;
     require_shape("the output", state.shape(), diagonal_shape(vector.shape().0, k))?;
     require_castable(vector.ty(), state.ty(), "the input")?;
-    let store = rearrange::onto_diagonal(&cast(&vector.store, state.ty())?, state.orientation().order(corner(k)))?;
+    let store = moves::onto_diagonal(&cast_values(&vector.store, state.ty())?, state.orientation().order(corner(k)))?;
     state.set_store(Arc::new(store))
 }
 
@@ -96,6 +96,6 @@ pub fn extract_diagonal(vector: &Matrix, matrix: &Matrix, k: i64) -> Result<()> 
     state.require_writable()?;
     require_shape("the output", state.shape(), (len, 1))?;
     require_castable(a.ty(), state.ty(), "the input")?;
-    let store = cast(&rearrange::diagonal(&a.store, a.orientation.order(corner), len)?, state.ty())?;
+    let store = cast_values(&moves::diagonal(&a.store, a.orientation.order(corner), len)?, state.ty())?;
     state.set_store(Arc::new(store))
 }

@@ -2,15 +2,16 @@
 
 use std::sync::Arc;
 
+use super::moves;
 use crate::algebra::{BinaryOp, Type, TypeCode};
 use crate::base::Result;
-use crate::cpu::apply::cast;
+use crate::ensure;
+use crate::graphblas::entrywise::cast_values;
 use crate::graphblas::matrix::Matrix;
 use crate::graphblas::operand::Operand;
 use crate::graphblas::output::require_shape;
 use crate::graphblas::require_castable;
 use crate::storage::{Orientation, Store};
-use crate::{cpu, ensure};
 
 /// Sorts the lines that `a` has in the orientation `lines`, to which the outputs change.
 pub fn sort(
@@ -36,16 +37,11 @@ pub fn sort(
     );
     outputs.iter().flatten().try_for_each(|output| require_shape("an output", output.shape(), a.shape()))?;
 
-    let store = a.oriented(lines)?;
-    let (sorted, minors) = if store.nvals == 0 {
-        (Store::empty(a.ty(), store.shape())?, Store::empty(Type::UINT64, store.shape())?)
-    } else {
-        cpu::ops::sort::sort(&store, op)?
-    };
+    let (sorted, minors) = moves::sort(&*a.oriented(lines)?, op)?;
     // Whatever can fail comes before either output changes.
     let prepare = |output: &Matrix, store: Store| {
         let state = output.lock();
-        let store = state.policy.conform(Arc::new(cast(&store, state.ty())?.with_own_arrays()?))?;
+        let store = state.policy.conform(Arc::new(cast_values(&store, state.ty())?.with_own_arrays()?))?;
         Ok(Operand { store, orientation: lines })
     };
     let sorted: Result<_> = values.map(|output| prepare(output, sorted)).transpose();

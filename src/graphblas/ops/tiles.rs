@@ -3,16 +3,16 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::moves;
 use super::shapes::matrix_like;
 use crate::base::{Result, reserve};
-use crate::cpu::apply::cast;
 use crate::cpu::ops::concat::Tile;
-use crate::cpu::ops::extract::extract;
 use crate::cpu::ops::picks::Picks;
+use crate::ensure;
+use crate::graphblas::entrywise::cast_values;
 use crate::graphblas::matrix::Matrix;
 use crate::graphblas::output::require_shape;
 use crate::graphblas::require_castable;
-use crate::{cpu, ensure};
 
 /// `tiles` has `across` in each row.
 pub fn concat(matrix: &Matrix, tiles: &[&Matrix], across: usize) -> Result<()> {
@@ -26,14 +26,17 @@ pub fn concat(matrix: &Matrix, tiles: &[&Matrix], across: usize) -> Result<()> {
             let tile = tile.snapshot()?;
             require_castable(tile.ty(), ty, "a tile")?;
             require_shape("a tile", tile.shape(), (row[0].shape().0, top.shape().1))?;
-            placed.push(Tile { contents: cast(&*tile.oriented(orientation)?, ty)?, corner: orientation.order(shape) });
+            placed.push(Tile {
+                contents: cast_values(&*tile.oriented(orientation)?, ty)?,
+                corner: orientation.order(shape),
+            });
             shape.1 = shape.1.saturating_add(tile.shape().1);
         }
         shape.0 = shape.0.saturating_add(row[0].shape().0);
     }
     require_shape("the grid of tiles", shape, matrix.shape())?;
     placed.sort_unstable_by_key(|tile| tile.corner);
-    let store = cpu::ops::concat::concat(placed, ty, orientation.order(shape))?;
+    let store = moves::concat(placed, ty, orientation.order(shape))?;
     matrix.lock().set_store(Arc::new(store))
 }
 
@@ -54,7 +57,7 @@ pub fn split(matrix: &Matrix, heights: &[u64], widths: &[u64]) -> Result<Vec<Mat
     for rows in ranges(heights) {
         for cols in ranges(widths) {
             let block = a.orientation.order((Picks::range(rows.clone()), Picks::range(cols)));
-            tiles.push(matrix_like(&state, Arc::new(extract(&a.store, block)?))?);
+            tiles.push(matrix_like(&state, Arc::new(moves::extract(&a.store, block)?))?);
         }
     }
     Ok(tiles)

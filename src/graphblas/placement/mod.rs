@@ -1,6 +1,7 @@
 //! Whether a step runs on the GPU or on the CPU.
 
 mod cost;
+mod work;
 
 use std::cell::Cell;
 use std::time::Instant;
@@ -9,6 +10,7 @@ use parking_lot::RwLock;
 
 use self::cost::Costs;
 pub use self::cost::open_account;
+pub use self::work::Work;
 use crate::base::settings::{self, BackendChoice};
 use crate::base::{Error, ErrorKind, Result};
 use crate::device::{self, Gpu, Stream};
