@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::gpu_plan::{self, GpuPlan, Kernel};
 use super::matrix::Matrix;
 use super::operand::Operand;
+use super::ops::reduce::as_column_sums;
 use super::output::{MaskOperand, Masked, Output, Target};
 use super::placement::{self, Job};
 use super::plan::{Plan, Planner};
@@ -123,6 +124,11 @@ fn on_gpu(stream: Stream, planner: &Planner, product: &Product, plan: GpuPlan) -
 }
 
 fn on_cpu(planner: &Planner, product: &Product, plan: Plan) -> Result<Operand> {
+    if planner.mask.is_none()
+        && let Some(sums) = as_column_sums(&product.semiring, planner.a, planner.b)?
+    {
+        return Ok(sums);
+    }
     let Arranged { left, right, mask, product } =
         &Arranged::new(planner, product, plan.orientation, plan.method == Method::Dot)?;
     let mask = mask.as_ref().map(|(mask, store)| mask.over(store)).transpose()?;

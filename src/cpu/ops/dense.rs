@@ -89,14 +89,15 @@ pub enum Side {
 enum LoneKernel<'a> {
     Copied(Reader),
     /// The operand's side, and what stands in on the other.
-    Filled(BinaryKernel<'a>, Side, Values<'a>),
+    Filled(Box<BinaryKernel<'a>>, Side, Values<'a>),
 }
 
 impl<'a> LoneKernel<'a> {
     fn new(pairwise: &Pairwise<'a>, side: Side) -> Result<Option<Self>> {
         let Pairwise { op, lone, left, right, .. } = *pairwise;
-        let filled =
-            |x, y, fill| BinaryKernel::new(op, x, y, op.z_type()).map(|kernel| Self::Filled(kernel, side, fill));
+        let filled = |x, y, fill| {
+            BinaryKernel::new(op, x, y, op.z_type()).map(|kernel| Self::Filled(Box::new(kernel), side, fill))
+        };
         Ok(Some(match (lone, side) {
             (Lone::Dropped, _) => return Ok(None),
             (Lone::Copied, Side::Left) => Self::Copied(Reader::new(left.ty, Some(op.z_type()))?),

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use super::inverse::Inverse;
 use super::picks::{Block, Picks, Stride, covers, shape_of};
 use super::rearrange::push_shifted;
-use crate::base::{Array, Result, SharedSlice, reserve, threads};
+use crate::base::{Array, Result, SharedSlice, prefetch, reserve, threads};
 use crate::cpu::assemble::{Contents, Sink, assemble};
 use crate::cpu::batch::{ABSENT, move_values};
 use crate::cpu::bits::count_ones;
@@ -18,6 +18,7 @@ use crate::{ensure, for_entries, with_indices};
 const ENTRIES_PER_SEARCH: u64 = 8;
 /// Inverting a list of minors pays only if more lines than this use it.
 const FEW_LINES: usize = 2;
+const LINES_AHEAD: usize = 8;
 
 /// The picks must be in range.
 pub fn extract(store: &Store, block: Block) -> Result<Store> {
@@ -112,6 +113,19 @@ impl<'a> Candidates<'a> {
         };
         (line.slots() > 0).then_some((major, line))
     }
+
+    /// Listed lines lie anywhere in memory, so their entries are asked for ahead of time.
+    #[inline(always)]
+    fn prefetch(&self, candidate: usize, with_values: bool) {
+        let View { list: None, indices: Some(minors), values, .. } = *self.view else { return };
+        if let (Picks::List { indices, rising: false }, true) = (self.majors, candidate < self.len()) {
+            let start = self.view.start(indices.get(candidate) as usize);
+            with_indices!(minors, |minors| prefetch(minors, start));
+            if with_values && !values.iso {
+                prefetch(values.bytes, start * values.ty.size());
+            }
+        }
+    }
 }
 
 /// One task's candidates, and its positions among the minors.
@@ -163,12 +177,16 @@ fn from_sparse(view: &View, block @ (majors, minors): Block) -> Result<Store> {
     let (pieces, work) = plan(&candidates, minors.len(), inverted.is_none())?;
     let inverse = inverted.map(|indices| Inverse::new(indices, view.minors, work)).transpose()?;
     let (contents, out_of_memory) = (Contents::copied(view.values, view.values.ty), AtomicBool::new(false));
+    let takes_whole_lines = minors.is_all(view.minors);
     let store = assemble(shape_of(block), &contents, pieces.len(), &|task, sink| {
         let ((lines, positions), mut found) = (&pieces[task], Vec::new());
-        for (major, line) in lines.clone().filter_map(|candidate| candidates.get(candidate)) {
+        for candidate in lines.clone() {
+            candidates.prefetch(candidate + LINES_AHEAD, !sink.is_counting());
+            let Some((major, line)) = candidates.get(candidate) else { continue };
             sink.line(major);
             let is_short = line.slots() as u64 / ENTRIES_PER_SEARCH <= positions.end - positions.start;
             match (minors, &inverse) {
+                _ if takes_whole_lines && positions.end - positions.start == view.minors => sink.push_line(line),
                 (Picks::Stride(stride), _) if is_short || stride.step == 1 => scan(sink, line, stride, positions),
                 (_, Some(inverse)) if is_short && inverse.is_permutation() && sink.counts(line.slots()) => {}
                 (_, Some(inverse)) if is_short && (minors.is_rising() || sink.is_counting()) => {

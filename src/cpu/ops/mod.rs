@@ -8,6 +8,7 @@ pub mod kronecker;
 pub mod picks;
 pub mod rearrange;
 pub mod sort;
+pub mod sums;
 
 mod inverse;
 pub mod pairwise;

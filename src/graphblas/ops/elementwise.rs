@@ -1,9 +1,9 @@
-//! `eWiseAdd`, `eWiseMult`, `eWiseUnion`, `apply`, `kronecker`, and `reduce` to a vector.
+//! `eWiseAdd`, `eWiseMult`, `eWiseUnion`, `apply` and `kronecker`.
 
 use std::sync::Arc;
 
 use super::moves;
-use crate::algebra::{BinaryOp, Monoid, Semiring, Value};
+use crate::algebra::BinaryOp;
 use crate::base::Result;
 use crate::cpu::apply::Map;
 use crate::cpu::mask::restrict;
@@ -11,11 +11,10 @@ use crate::cpu::ops::dense;
 use crate::cpu::ops::elementwise::Lone;
 use crate::graphblas::entrywise::Formula;
 use crate::graphblas::matrix::Matrix;
-use crate::graphblas::multiply::multiply;
 use crate::graphblas::operand::Operand;
 use crate::graphblas::output::{Masked, Output, Target, require_shape};
 use crate::graphblas::require_castable;
-use crate::storage::{Orientation, Store};
+
 use crate::{cpu, ensure, note};
 
 /// Looking up one place of a mask costs about as much as walking this many slots.
@@ -125,11 +124,4 @@ pub fn kronecker(target: &Target, op: &BinaryOp, a: &Matrix, b: &Matrix) -> Resu
         let (a, b) = (a.oriented(orientation)?, b.oriented(orientation)?);
         Ok((Operand::new(moves::kronecker(op, &a, &b, orientation)?, orientation), Masked::No))
     })
-}
-
-/// The sum of each row, as the product of `A` and a full vector whose values are never read.
-pub fn reduce_rows(target: &Target, monoid: &Monoid, a: &Matrix) -> Result<()> {
-    let a = a.snapshot()?.transposed_if(!target.descriptor.transpose_first);
-    let full = Operand::new(Store::constant(&Value::zero(monoid.ty()), (1, a.shape().0))?, Orientation::ByRow);
-    multiply(target, &Semiring::new(monoid.clone(), &BinaryOp::second(monoid.ty()))?, full, a, true)
 }

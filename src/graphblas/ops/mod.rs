@@ -6,6 +6,7 @@ pub mod elementwise;
 pub mod extract;
 pub mod lists;
 mod moves;
+pub mod reduce;
 pub mod shapes;
 pub mod sort;
 pub mod tiles;

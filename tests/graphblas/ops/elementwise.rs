@@ -1,7 +1,8 @@
 use lacuna::algebra::{BinaryOp, BinaryOpcode, Monoid, Type};
 use lacuna::cpu::apply::Map;
 use lacuna::cpu::ops::elementwise::Lone;
-use lacuna::graphblas::ops::elementwise::{apply, elementwise, kronecker, reduce_rows};
+use lacuna::graphblas::ops::elementwise::{apply, elementwise, kronecker};
+use lacuna::graphblas::ops::reduce::reduce_rows;
 use lacuna::graphblas::output::Target;
 use proptest::prelude::*;
 
@@ -96,10 +97,11 @@ proptest! {
 
     #[test]
     fn rows_are_summed(
-        (to, a) in (0..20u64, 0..20u64).prop_flat_map(|(m, n)| (destination((m, 1)), model((m, n)))),
+        (to, a) in (prop_oneof![0..20u64, 64..90u64], 0..20u64)
+            .prop_flat_map(|(m, n)| (destination((m, 1)), model((m, n)))),
         huge: bool,
     ) {
-        let stride = if huge { 1 << 55 } else { 1 };
+        let stride = if huge { 1 << 53 } else { 1 };
         let column = |model: &Model| Model { shape: (model.shape.0 * stride, 1), ..model.spread(stride) };
         let to = Destination { output: column(&to.output), mask: to.mask.as_ref().map(column), ..to };
         let (a, mut sums) = (a.spread(stride), Entries::new());

@@ -31,8 +31,9 @@ proptest! {
     #[test]
     fn resizing_keeps_what_fits(a in any_model(), shape in (0..20u64, 0..50u64), huge: bool, tasks in 0..6usize) {
         force_task_count(tasks);
-        let (matrix, shape) = if huge { (a.spread(1 << 54), (shape.0 << 54, shape.1 << 54)) } else { (a, shape) };
-        let (expected, matrix) = (moved(&matrix.entries, |at| (at.0 < shape.0 && at.1 < shape.1).then_some(at)), matrix.matrix());
+        let (a, shape) = if huge { (a.spread(1 << 54), (shape.0 << 54, shape.1 << 54)) } else { (a, shape) };
+        let expected = moved(&a.entries, |at| (at.0 < shape.0 && at.1 < shape.1).then_some(at));
+        let matrix = a.matrix();
         resize(&matrix, shape).unwrap();
         prop_assert_eq!((matrix.shape(), entries_of(&matrix)), (shape, expected));
     }

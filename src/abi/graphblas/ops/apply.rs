@@ -38,8 +38,14 @@ apply_call!(GrB, apply, op: GrB_UnaryOp, (), (), Map::Unary(op, None));
 /// `$read(scalar, the type that the operator takes)` gives the scalar's value.
 macro_rules! bound_calls {
     ($prefix:ident, $first:ident, $second:ident, $c_type:ty, $read:expr) => {
-        apply_call!($prefix, $first, op: GrB_BinaryOp, (x: $c_type), (), Map::BindFirst(op, &$read(x, op.declared_x_type())?));
-        apply_call!($prefix, $second, op: GrB_BinaryOp, (), (y: $c_type), Map::BindSecond(op, &$read(y, op.declared_y_type())?));
+        apply_call!(
+            $prefix, $first, op: GrB_BinaryOp, (x: $c_type), (),
+            Map::BindFirst(op, &$read(x, op.declared_x_type())?)
+        );
+        apply_call!(
+            $prefix, $second, op: GrB_BinaryOp, (), (y: $c_type),
+            Map::BindSecond(op, &$read(y, op.declared_y_type())?)
+        );
     };
 }
 

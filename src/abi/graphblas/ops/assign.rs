@@ -83,7 +83,10 @@ macro_rules! block_calls {
 
 /// The calls whose input is an object. The name is `$name`, then `$tail` if there is one.
 macro_rules! object_calls {
-    ($prefix:ident, $form:ident, $name:ident $($tail:ident)?, ($($I:ident: $I_type:ty),*), ($($J:ident: $J_type:ty),*)) => {
+    (
+        $prefix:ident, $form:ident, $name:ident $($tail:ident)?,
+        ($($I:ident: $I_type:ty),*), ($($J:ident: $J_type:ty),*)
+    ) => {
         pastey::paste! {
             block_calls!(
                 $prefix, [<$name $($tail)?>], ($($I: $I_type),*), ($($J: $J_type),*), A: GrB_Matrix | GrB_Vector,
@@ -93,7 +96,8 @@ macro_rules! object_calls {
                 }
             );
             block_calls!(
-                $prefix, [<$name _Scalar $($tail)?>], ($($I: $I_type),*), ($($J: $J_type),*), x: GrB_Scalar | GrB_Scalar,
+                $prefix, [<$name _Scalar $($tail)?>], ($($I: $I_type),*), ($($J: $J_type),*),
+                x: GrB_Scalar | GrB_Scalar,
                 |to, lists, is_vector| assign_scalar(Form::$form, to, required(x, "the scalar")?, lists, is_vector)
             );
             exports!(
@@ -137,7 +141,8 @@ macro_rules! value_calls {
     ($prefix:ident, $form:ident, $name:ident, $suffix:ident, $c_type:ty, |$to:ident, $x:ident| $value:expr) => {
         pastey::paste! {block_calls!(
             $prefix, [<$name _ $suffix>], (I: *const GrB_Index, ni: GrB_Index), (J: *const GrB_Index, nj: GrB_Index),
-            $x: $c_type | $c_type, |$to, lists, _| assign_as(Form::$form, Scope::Matrix, $to, Source::Value($value), lists)
+            $x: $c_type | $c_type,
+            |$to, lists, _| assign_as(Form::$form, Scope::Matrix, $to, Source::Value($value), lists)
         );}
     };
 }

@@ -8,7 +8,8 @@ use crate::algebra::BinaryOp;
 use crate::base::Result;
 use crate::cpu::ops::elementwise::Lone;
 use crate::graphblas::matrix::Matrix;
-use crate::graphblas::ops::elementwise::{elementwise, kronecker, reduce_rows};
+use crate::graphblas::ops::elementwise::{elementwise, kronecker};
+use crate::graphblas::ops::reduce::reduce_rows;
 use crate::graphblas::output::Target;
 use crate::graphblas::reduce::monoid_of;
 

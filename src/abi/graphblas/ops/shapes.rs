@@ -80,7 +80,8 @@ macro_rules! creating_calls {
         exports!(
             /// A new square matrix with `v` on its diagonal `k`.
             fn $diag(C: *mut GrB_Matrix, v: GrB_Vector, k: i64 $(, $header: c_int, $data: c_int)?) {
-                create(C, "C", || in_arenas(new_diagonal_matrix(required(v, "v")?, k)?, None$(.or(Some(($header, $data))))?))
+                let arenas = None$(.or(Some(($header, $data))))?;
+                create(C, "C", || in_arenas(new_diagonal_matrix(required(v, "v")?, k)?, arenas))
             }
 
             fn $reshape(
@@ -98,7 +99,8 @@ macro_rules! creating_calls {
                 Tile_ncols: *const GrB_Index, A: GrB_Matrix, $($header: c_int, $data: c_int,)? desc: GrB_Descriptor,
             ) {
                 options(desc)?;
-                split_into(Tiles, (Tile_nrows, m), (Tile_ncols, n), required(A, "A")?, None$(.or(Some(($header, $data))))?)
+                let arenas = None$(.or(Some(($header, $data))))?;
+                split_into(Tiles, (Tile_nrows, m), (Tile_ncols, n), required(A, "A")?, arenas)
             }
         );
     };
