@@ -27,7 +27,11 @@ pub enum Duplicates<'a> {
     Combine(&'a BinaryOp),
 }
 
-impl Duplicates<'_> {
+impl<'a> Duplicates<'a> {
+    pub fn operator(self) -> Option<&'a BinaryOp> {
+        if let Self::Combine(op) = self { Some(op) } else { None }
+    }
+
     /// Fails if tuples do share a place, and must not.
     pub fn check(self, repeats: bool) -> Result<()> {
         let refused = matches!(self, Self::Refuse) && repeats;
@@ -152,7 +156,7 @@ pub fn build_within(
     ty: Type,
 ) -> Result<Store> {
     let len = tuples.minors.len();
-    let ty = if let Duplicates::Combine(op) = duplicates { op.z_type() } else { ty };
+    let ty = duplicates.operator().map_or(ty, BinaryOp::z_type);
     if len == 0 {
         return Store::empty(ty, shape);
     }

@@ -50,7 +50,7 @@ pub fn build(
     let work =
         Work { moved, sorted: if extent.sorted { 0.0 } else { moved }, uploaded_bytes: moved * bytes_each as f64 };
     let built = placement::run(
-        &Job::rearranging(&[], work),
+        &Job::rearranging(&[], work).only_if(duplicates.operator().is_none_or(|op| gpu::can_combine(op, &values))),
         // A matrix is built to be used many times, so its format is settled at once.
         |stream| state.policy.conform(Arc::new(build_on_gpu(stream, shape, extent, tuples, duplicates, ty)?)),
         || iso_if_uniform(cast(&build_within(shape, extent, &tuples, duplicates, ty)?, ty)?).map(Arc::new),
@@ -67,7 +67,7 @@ fn build_on_gpu(
     ty: Type,
 ) -> Result<Store> {
     let tuples = gpu::Tuples { majors, minors, values, greatest: extent.greatest, is_sorted: extent.sorted };
-    let op = if let Duplicates::Combine(op) = duplicates { Some(op) } else { None };
+    let op = duplicates.operator();
     let built = gpu::build(stream, shape, &tuples, op, op.map_or(ty, BinaryOp::z_type))?;
     duplicates.check(built.nvals < minors.len() as u64)?;
     gpu::iso_if_uniform(stream, cast_values(&built, ty)?)

@@ -46,7 +46,38 @@ static GrB_Matrix build(const void *arguments) {
     return matrix;
 }
 
+// Values of a size that no built-in type has, in a vector whose indices arrive backwards and twice each.
+static void test_user_type(void) {
+    enum { PLACES = 100, TUPLES = 2 * PLACES };
+    typedef struct {
+        int32_t first, second, third;
+    } Triple;
+    test_case("a user-defined type");
+    GrB_Index indices[TUPLES], count = TUPLES;
+    Triple values[TUPLES];
+    for (int at = 0; at < TUPLES; at++) {
+        indices[at] = 1000 * (PLACES - 1 - at % PLACES);
+        values[at] = (Triple){1, 2, at};
+    }
+    GrB_Type type;
+    GrB_Vector vector;
+    OK(GrB_Type_new(&type, sizeof(Triple)));
+    OK(GrB_Vector_new(&vector, type, 1000 * PLACES));
+    test_log_begin();
+    OK(GrB_Vector_build_UDT(vector, indices, values, TUPLES, GxB_IGNORE_DUP));
+    check_gpu_log(test_log_end(), "kernel=build");
+    OK(GrB_Vector_extractTuples_UDT(indices, values, &count, vector));
+    CHECK_EQUAL(count, PLACES);
+    for (int at = 0; at < PLACES; at++) {
+        CHECK_EQUAL(indices[at], 1000 * at);
+        CHECK(values[at].first == 1 && values[at].second == 2 && values[at].third == TUPLES - 1 - at);
+    }
+    OK(GrB_Vector_free(&vector));
+    OK(GrB_Type_free(&type));
+}
+
 void test_build(void) {
+    test_user_type();
     const uint64_t huge = (uint64_t)1 << 60;
     const Case cases[] = {
         {"several tiles of the sort", 300, 700, 9000, GrB_FP64, .dup = GrB_MINUS_FP64},

@@ -6,8 +6,8 @@ use super::program::{for_entries, for_operator};
 use crate::algebra::{self, BinaryOp, Type, Value};
 use crate::base::{Result, SharedSlice, threads};
 use crate::device::{DeviceBuffer, DevicePtr, Stream, Tally, TallyView};
+use crate::note;
 use crate::storage::{IndexSlice, Store, Values};
-use crate::{ensure, note};
 
 kernel_struct! {
     struct CombineArguments {
@@ -36,10 +36,13 @@ pub struct Tuples<'a> {
     pub is_sorted: bool,
 }
 
+/// Whether [`build`] takes `op` for duplicates among these values.
+pub fn can_combine(op: &BinaryOp, values: &Values) -> bool {
+    op.is_closed() && op.gpu_expression().is_some() && !values.iso
+}
+
 /// The result has the type `ty`, which must be the operator's. With no operator, a place keeps its last tuple.
 pub fn build(stream: Stream, shape: (u64, u64), tuples: &Tuples, op: Option<&BinaryOp>, ty: Type) -> Result<Store> {
-    let takes = |op: &BinaryOp| op.is_closed() && op.gpu_expression().is_some() && !tuples.values.iso;
-    ensure!(op.is_none_or(takes), NotImplemented, "this operator combines duplicates on the CPU only");
     note!("kernel=build");
     let iso = tuples.values.iso_value().map(|value| value.cast(ty));
     let mut entries =

@@ -8,7 +8,7 @@ mod kronecker;
 mod program;
 mod shapes;
 
-pub use build::{Tuples, build, iso_if_uniform};
+pub use build::{Tuples, build, can_combine, iso_if_uniform};
 pub use by_value::sort_by_value;
 pub use extract::{diagonal, extract};
 pub use kronecker::kronecker;
