@@ -106,7 +106,6 @@ static void *allocate(uint64_t count, size_t size) {
     return memory;
 }
 
-// Built on the host, so that the first product pays for the upload.
 static GrB_Matrix triangle(const graph *g, bool is_real, const uint64_t *rows, const uint64_t *cols) {
     GrB_Matrix matrix;
     OK(API(GrB_Matrix_new)(&matrix, is_real ? API(GrB_FP64) : API(GrB_BOOL), g->vertices, g->vertices));
@@ -237,7 +236,7 @@ int main(int argc, char **argv) {
     if (argc < 5) fail("usage", "LACUNA_LIBRARY SUITESPARSE_LIBRARY EMPTY_FOLDER WORKLOAD...");
     setenv("GRAPHBLAS_CACHE_PATH", argv[3], 1);
     puts("Masked product and reduce, in ms. warm: the median, with inputs resident. first: a process's first call,");
-    puts("with the GPU's start-up and the upload. cold: the same with an empty kernel cache.");
+    puts("with any start-up and upload left to do. cold: the same with an empty kernel cache.");
     printf("%-18s %9s %15s %10s %9s %9s %12s %8s\n", "workload", "edges", "sum", "warm", "first", "cold", "SuiteSparse",
            "ratio");
     bool all_right = true;

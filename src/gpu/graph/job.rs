@@ -1,7 +1,6 @@
 //! A product on its way to the kernels: its operands on the device, and room for a result at every place.
 
 use std::rc::Rc;
-use std::sync::Arc;
 
 use bytemuck::Zeroable;
 
@@ -9,6 +8,7 @@ use super::compact::{Flags, Values, keep_flagged};
 use super::places::{Mask, Places};
 use super::specialisation::Specialisation;
 use super::view::{Integers, Resident, StoreView, allocate, into_buffer};
+use crate::algebra::{Type, Value};
 use crate::base::Result;
 use crate::device::{DeviceBuffer, DevicePtr, Stream};
 use crate::storage::{Buffer, Product, Store};
@@ -30,24 +30,32 @@ impl Problem<'_> {
     /// Room for `count` values of the result, or its one value if it is iso.
     pub(super) fn values(&self, stream: Stream, count: u64) -> Result<NewValues> {
         let ty = self.product.semiring.add.ty();
-        let (buffer, iso) = match &self.product.iso {
-            Some(value) => (Buffer::copy_of(value.bytes())?, true),
-            None => (into_buffer(allocate(stream, count, ty.size())?), false),
-        };
-        let array = (!iso).then(|| buffer.device(stream.gpu())).transpose()?;
-        Ok(NewValues { values: Values { ty, buffer, iso }, array })
+        Ok(match &self.product.iso {
+            Some(value) => NewValues::Iso(value.clone()),
+            None => NewValues::Each(ty, allocate(stream, count, ty.size())?),
+        })
     }
 }
 
-pub struct NewValues {
-    pub values: Values,
-    array: Option<Arc<DeviceBuffer>>,
+pub enum NewValues {
+    Iso(Value),
+    Each(Type, DeviceBuffer),
 }
 
 impl NewValues {
-    /// Null if the result is iso.
     pub fn ptr(&self) -> DevicePtr {
-        self.array.as_ref().map_or(DevicePtr::NULL, |array| array.ptr())
+        match self {
+            Self::Iso(_) => DevicePtr::NULL,
+            Self::Each(_, array) => array.ptr(),
+        }
+    }
+
+    /// For once the kernels that write them are queued: from here on, a fork or an eviction may copy them to the host.
+    pub fn written(self) -> Result<Values> {
+        Ok(match self {
+            Self::Iso(value) => Values { ty: value.ty(), buffer: Buffer::copy_of(value.bytes())?, iso: true },
+            Self::Each(ty, array) => Values { ty, buffer: into_buffer(array), iso: false },
+        })
     }
 }
 
@@ -117,5 +125,5 @@ pub fn at_places(
     let (found, values) = (Flags::new(stream, places.count)?, problem.values(stream, places.count)?);
     (job.operands.found, job.operands.values) = (found.ptr(), values.ptr());
     kernels(job)?;
-    keep_flagged(found, places.shape, &places.pattern, places.view, values.values)
+    keep_flagged(found, places.shape, &places.pattern, places.view, values.written()?)
 }

@@ -125,7 +125,8 @@ pub fn saxpy_product(stream: Stream, problem: &Problem) -> Result<Store> {
         }
         _ => Pattern::Sparse { offsets, indices },
     };
-    Ok(Store::new(ty, shape, nvals, pattern, values.values.buffer, values.values.iso))
+    let values = values.written()?;
+    Ok(Store::new(ty, shape, nvals, pattern, values.buffer, values.iso))
 }
 
 fn run_pass(kernels: Kernels, arguments: &SaxpyArguments) -> Result<()> {
