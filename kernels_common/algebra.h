@@ -20,6 +20,29 @@ template <typename T> struct integer_limits {
 template <typename T> LACUNA_FN bool is_infinite(T x) { return fabs(x) == T(bit_cast<double>(0x7ffull << 52)); }
 template <typename T> LACUNA_FN bool is_infinite(complex<T> x) { return is_infinite(x.re) || is_infinite(x.im); }
 
+template <int BYTES> struct Word;
+template <> struct Word<1> { typedef u8 Type; };
+template <> struct Word<2> { typedef u16 Type; };
+template <> struct Word<4> { typedef u32 Type; };
+template <> struct Word<8> { typedef u64 Type; };
+
+// A value of a user-defined type, in the widest words that every element of an array of them is aligned to.
+template <int SIZE> struct Bytes {
+    static constexpr int WORD = SIZE % 8 ? SIZE & -SIZE : 8;
+    typename Word<WORD>::Type words[SIZE / WORD];
+
+    static LACUNA_FN Bytes of(const u8 (&bytes)[SIZE]) { return bit_cast<Bytes>(bytes); }
+
+    LACUNA_FN bool operator==(const Bytes &other) const {
+        bool is_equal = true;
+#pragma unroll
+        for (int word = 0; word < SIZE / WORD; word++) {
+            is_equal &= words[word] == other.words[word];
+        }
+        return is_equal;
+    }
+};
+
 // C's conversion, but floats saturate on becoming integers and NaN becomes 0.
 template <typename To, typename From> LACUNA_FN To cast(From x) {
     if constexpr (is_bool<To>) {

@@ -10,7 +10,7 @@ struct ReduceArguments {
     u8 *found;
 };
 
-constexpr int PACK = 16 / sizeof(Stored);
+constexpr int PACK = 16 % sizeof(Stored) ? 1 : 16 / sizeof(Stored);
 constexpr int PACKS_IN_FLIGHT = 4;
 // Every warp reads the flag from the same cache line, so it must be read seldom.
 constexpr int ROUNDS_PER_LOOK = 8;

@@ -19,8 +19,8 @@ template <class Word> LACUNA_FN int nth_bit(Word bits, int rank) {
     return position;
 }
 
-// Neighbouring array elements that move in one instruction.
-template <class T, int COUNT> struct alignas(sizeof(T) * COUNT) Pack {
+// Neighbouring array elements that move in one instruction, if their size is a power of two.
+template <class T, int COUNT> struct alignas(sizeof(T) * COUNT & (0 - sizeof(T) * COUNT)) Pack {
     T at[COUNT];
 };
 

@@ -5,9 +5,10 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::batch::{self, Unaligned};
+use super::c_source::CFunction;
 use super::monoid::Reducer;
 use super::ops::{Binary, Positional, Reduction};
-use super::{BinaryOpcode, Coordinates, Element, Type, TypeCode, Value, callable};
+use super::{BinaryOpcode, Coordinates, Element, Type, TypeCode, Value};
 use crate::base::Result;
 
 /// `f(z, x, y)`.
@@ -19,8 +20,8 @@ pub type IndexBinaryFunction =
 enum Body {
     Values(fn(z: &mut [u8], x: &[u8], y: &[u8])),
     Places(fn(z: &mut [u8], x: Coordinates, y: Coordinates)),
-    User(Option<BinaryFunction>),
-    UserIndex(Option<IndexBinaryFunction>, Box<Value>),
+    User(BinaryFunction),
+    UserIndex(IndexBinaryFunction, Box<Value>),
 }
 
 pub(super) struct Definition {
@@ -32,6 +33,7 @@ pub(super) struct Definition {
     reads_x: bool,
     reads_y: bool,
     gpu: Option<&'static str>,
+    source: Option<Box<CFunction>>,
     body: Body,
     pub(super) reducer: Option<&'static Reducer>,
 }
@@ -52,7 +54,7 @@ impl Definition {
             }
         });
         let (reads_x, reads_y) = (Op::READS_X, Op::READS_Y);
-        Self { opcode, ty: X::TYPE, y: Y::TYPE, z: Z::TYPE, reads_x, reads_y, gpu, body, reducer: None }
+        Self { opcode, ty: X::TYPE, y: Y::TYPE, z: Z::TYPE, reads_x, reads_y, gpu, source: None, body, reducer: None }
     }
 
     pub(super) const fn reduction<Op: Reduction<T>, T: Element>(
@@ -73,7 +75,18 @@ impl Definition {
             }
         });
         let ty = Z::TYPE;
-        Self { opcode, ty, y: ty, z: ty, reads_x: false, reads_y: false, gpu: Some(gpu), body, reducer: None }
+        Self {
+            opcode,
+            ty,
+            y: ty,
+            z: ty,
+            reads_x: false,
+            reads_y: false,
+            gpu: Some(gpu),
+            source: None,
+            body,
+            reducer: None,
+        }
     }
 }
 
@@ -97,9 +110,9 @@ impl BinaryOp {
     }
 
     /// # Safety
-    /// `function` must be safe to call, from any thread, on values of these types.
-    pub unsafe fn user(function: Option<BinaryFunction>, z: Type, x: Type, y: Type) -> Self {
-        Self::with_body(Body::User(function), z, x, y)
+    /// `function` must be safe to call, from any thread, on values of these types. `source` must do the same.
+    pub unsafe fn user(function: BinaryFunction, source: Option<CFunction>, z: Type, x: Type, y: Type) -> Self {
+        Self::with_body(Body::User(function), source, z, x, y)
     }
 
     /// `z = y` on any type, user-defined ones included.
@@ -107,17 +120,19 @@ impl BinaryOp {
         Self::builtin(BinaryOpcode::Second, ty).unwrap_or_else(|| {
             let mut definition = Self::user_definition(Body::Values(|z, _, y| z.copy_from_slice(y)), ty, ty, ty);
             (definition.opcode, definition.reads_x) = (BinaryOpcode::Second, false);
+            definition.gpu = ty.gpu_name().and(Some("y"));
             Self(Shared::User(Arc::new(definition)))
         })
     }
 
     fn user_definition(body: Body, z: Type, ty: Type, y: Type) -> Definition {
         let opcode = BinaryOpcode::User;
-        Definition { opcode, ty, y, z, reads_x: true, reads_y: true, gpu: None, body, reducer: None }
+        Definition { opcode, ty, y, z, reads_x: true, reads_y: true, gpu: None, source: None, body, reducer: None }
     }
 
-    fn with_body(body: Body, z: Type, x: Type, y: Type) -> Self {
-        Self(Shared::User(Arc::new(Self::user_definition(body, z, x, y))))
+    fn with_body(body: Body, source: Option<CFunction>, z: Type, x: Type, y: Type) -> Self {
+        let definition = Definition { source: source.map(Box::new), ..Self::user_definition(body, z, x, y) };
+        Self(Shared::User(Arc::new(definition)))
     }
 
     #[inline]
@@ -187,16 +202,9 @@ impl BinaryOp {
 
     /// C++ in the values `x`, `y`, `ix`, `jx`, `iy` and `jy`, to be converted to the result's type.
     pub fn gpu_expression(&self) -> Option<&'static str> {
-        self.definition().gpu
-    }
-
-    /// Fails for an operator that was given as C source only, which must not be applied.
-    pub fn ensure_callable(&self) -> Result<()> {
-        match self.definition().body {
-            Body::Values(_) | Body::Places(_) => Ok(()),
-            Body::User(function) => callable(function).map(drop),
-            Body::UserIndex(function, _) => callable(function).map(drop),
-        }
+        let Definition { gpu, source, .. } = self.definition();
+        let arguments: &[&str] = if self.is_positional() { &["x", "ix", "jx", "y", "iy", "jy"] } else { &["x", "y"] };
+        gpu.or_else(|| source.as_ref()?.gpu_expression(arguments, self.theta()))
     }
 
     /// `z[t] = f(x[t], y[t])`, with `at` the places of `x` and of `y`. What is not read is ignored.
@@ -213,16 +221,15 @@ impl BinaryOp {
         match &definition.body {
             Body::Values(kernel) => kernel(z, x, y),
             Body::Places(kernel) => kernel(z, x_at, y_at),
-            Body::User(Some(function)) => self.for_each_triple(z, x, y, |_, z, x, y| {
+            Body::User(function) => self.for_each_triple(z, x, y, |_, z, x, y| {
                 // SAFETY: each pointer is to one value of the type that the function was declared with.
                 unsafe { function(z, x, y) }
             }),
-            Body::UserIndex(Some(function), theta) => self.for_each_triple(z, x, y, |t, z, x, y| {
+            Body::UserIndex(function, theta) => self.for_each_triple(z, x, y, |t, z, x, y| {
                 let theta = theta.bytes().as_ptr().cast();
                 // SAFETY: as above.
                 unsafe { function(z, x, x_at.rows[t], x_at.cols[t], y, y_at.rows[t], y_at.cols[t], theta) }
             }),
-            Body::User(None) | Body::UserIndex(None, _) => panic!("the operator has no function pointer"),
         }
     }
 
@@ -261,9 +268,7 @@ impl BinaryOp {
         assert!(acc.len() == z.len() && x.len() == z.len());
         match self.definition().body {
             // SAFETY: the three are single values of the operator's one type.
-            Body::User(Some(function)) => unsafe {
-                function(z.as_mut_ptr().cast(), acc.as_ptr().cast(), x.as_ptr().cast())
-            },
+            Body::User(function) => unsafe { function(z.as_mut_ptr().cast(), acc.as_ptr().cast(), x.as_ptr().cast()) },
             Body::Values(kernel) => kernel(z, acc, x),
             _ => self.apply(z, acc, x, None),
         }
@@ -278,18 +283,26 @@ impl fmt::Debug for BinaryOp {
 }
 
 /// A user's `z = f(x, ix, jx, y, iy, jy, theta)`, which becomes a [`BinaryOp`] once `theta` is known.
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct IndexBinaryOp {
-    function: Option<IndexBinaryFunction>,
+    function: IndexBinaryFunction,
+    source: Option<CFunction>,
     /// The types of `z`, `x`, `y` and `theta`.
     types: [Type; 4],
 }
 
 impl IndexBinaryOp {
     /// # Safety
-    /// `function` must be safe to call, from any thread, on values of these types.
-    pub unsafe fn user(function: Option<IndexBinaryFunction>, z: Type, x: Type, y: Type, theta: Type) -> Self {
-        Self { function, types: [z, x, y, theta] }
+    /// `function` must be safe to call, from any thread, on values of these types. `source` must do the same.
+    pub unsafe fn user(
+        function: IndexBinaryFunction,
+        source: Option<CFunction>,
+        z: Type,
+        x: Type,
+        y: Type,
+        theta: Type,
+    ) -> Self {
+        Self { function, source, types: [z, x, y, theta] }
     }
 
     /// The types of `z`, `x`, `y` and `theta`.
@@ -301,6 +314,7 @@ impl IndexBinaryOp {
         let [z, x, y, theta_type] = self.types;
         let given = theta.ty();
         crate::ensure!(given.castable_to(theta_type), DomainMismatch, "theta is {given} and must be {theta_type}");
-        Ok(BinaryOp::with_body(Body::UserIndex(self.function, Box::new(theta.cast(theta_type))), z, x, y))
+        let body = Body::UserIndex(self.function, Box::new(theta.cast(theta_type)));
+        Ok(BinaryOp::with_body(body, self.source.as_ref().map(CFunction::unbound), z, x, y))
     }
 }

@@ -5,6 +5,7 @@
 
 mod batch;
 mod binary;
+pub mod c_source;
 mod cast;
 mod element;
 mod math;
@@ -26,10 +27,3 @@ pub use value::Value;
 
 /// The name of whatever is not built in; its handle knows the name that the user gave it.
 const USER_DEFINED: &str = "user-defined";
-
-/// The function of a user-defined operator, which may have been given as C source only.
-fn callable<F: Copy>(function: Option<F>) -> crate::base::Result<F> {
-    function.ok_or_else(|| {
-        crate::error!(NullPointer, "the operator has no function pointer, and Lacuna does not compile C definitions")
-    })
-}

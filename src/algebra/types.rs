@@ -1,7 +1,17 @@
 //! The 13 built-in types, and user-defined ones.
 
 use std::fmt;
+use std::sync::LazyLock;
 use std::sync::atomic::{AtomicU32, Ordering};
+
+/// Larger values would not stay in a GPU's registers.
+const LARGEST_ON_GPU: usize = 128;
+
+fn gpu_bytes(size: usize) -> Option<&'static str> {
+    static NAMES: LazyLock<[String; LARGEST_ON_GPU]> =
+        LazyLock::new(|| std::array::from_fn(|less_one| format!("lacuna::Bytes<{}>", less_one + 1)));
+    NAMES.get(size - 1).map(String::as_str)
+}
 
 macro_rules! builtin_types {
     ($($code:ident $constant:ident $size:literal $name:literal $c_name:literal $gpu_name:literal;)*) => {
@@ -34,11 +44,11 @@ macro_rules! builtin_types {
                 }
             }
 
-            /// The type in GPU kernels.
-            pub const fn gpu_name(self) -> Option<&'static str> {
+            /// The type in GPU kernels, which see a user-defined one as bytes if it is small enough.
+            pub fn gpu_name(self) -> Option<&'static str> {
                 match self.code {
                     $(TypeCode::$code => Some($gpu_name),)*
-                    TypeCode::User => None,
+                    TypeCode::User => gpu_bytes(self.size),
                 }
             }
         }

@@ -5,9 +5,9 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::batch::{self, Unaligned};
+use super::c_source::CFunction;
 use super::ops::{IndexUnary, Unary};
-use super::{Coordinates, Element, Type, UnaryOpcode, Value, callable};
-use crate::base::Result;
+use super::{Coordinates, Element, Type, UnaryOpcode, Value};
 
 /// `f(z, x)`.
 pub type UnaryFunction = unsafe extern "C" fn(*mut c_void, *const c_void);
@@ -19,8 +19,8 @@ type Kernel = fn(z: &mut [u8], x: &[u8], at: Coordinates, thunk: &[u8]);
 #[derive(Clone, Copy)]
 enum Body {
     Builtin(Kernel),
-    User(Option<UnaryFunction>),
-    UserIndex(Option<IndexUnaryFunction>),
+    User(UnaryFunction),
+    UserIndex(IndexUnaryFunction),
 }
 
 pub(super) struct Definition {
@@ -32,6 +32,7 @@ pub(super) struct Definition {
     reads_x: bool,
     positional: bool,
     gpu: Option<&'static str>,
+    source: Option<Box<CFunction>>,
     body: Body,
 }
 
@@ -47,7 +48,17 @@ impl Definition {
                 z[t] = Unaligned(Op::apply(if READS_X { x[t].0 } else { X::ZERO }));
             }
         });
-        Self { opcode, ty: X::TYPE, z: Z::TYPE, thunk: None, reads_x: READS_X, positional: false, gpu, body }
+        Self {
+            opcode,
+            ty: X::TYPE,
+            z: Z::TYPE,
+            thunk: None,
+            reads_x: READS_X,
+            positional: false,
+            gpu,
+            source: None,
+            body,
+        }
     }
 
     pub(super) const fn index_unary<Op, T, Z, const READS_X: bool, const POSITIONAL: bool>(
@@ -72,7 +83,17 @@ impl Definition {
             }
         });
         let thunk = if has_thunk { Some(T::TYPE) } else { None };
-        Self { opcode, ty: T::TYPE, z: Z::TYPE, thunk, reads_x: READS_X, positional: POSITIONAL, gpu: Some(gpu), body }
+        Self {
+            opcode,
+            ty: T::TYPE,
+            z: Z::TYPE,
+            thunk,
+            reads_x: READS_X,
+            positional: POSITIONAL,
+            gpu: Some(gpu),
+            source: None,
+            body,
+        }
     }
 }
 
@@ -96,20 +117,27 @@ impl UnaryOp {
     }
 
     /// # Safety
-    /// `function` must be safe to call, from any thread, on values of these types.
-    pub unsafe fn user(function: Option<UnaryFunction>, z: Type, x: Type) -> Self {
-        Self::with_body(Body::User(function), z, x, None)
+    /// `function` must be safe to call, from any thread, on values of these types. `source` must do the same.
+    pub unsafe fn user(function: UnaryFunction, source: Option<CFunction>, z: Type, x: Type) -> Self {
+        Self::with_body(Body::User(function), source, z, x, None)
     }
 
     /// # Safety
     /// As for [`Self::user`].
-    pub unsafe fn user_index(function: Option<IndexUnaryFunction>, z: Type, x: Type, thunk: Type) -> Self {
-        Self::with_body(Body::UserIndex(function), z, x, Some(thunk))
+    pub unsafe fn user_index(
+        function: IndexUnaryFunction,
+        source: Option<CFunction>,
+        z: Type,
+        x: Type,
+        thunk: Type,
+    ) -> Self {
+        Self::with_body(Body::UserIndex(function), source, z, x, Some(thunk))
     }
 
-    fn with_body(body: Body, z: Type, ty: Type, thunk: Option<Type>) -> Self {
-        let (opcode, positional) = (UnaryOpcode::User, thunk.is_some());
-        Self(Shared::User(Arc::new(Definition { opcode, ty, z, thunk, reads_x: true, positional, gpu: None, body })))
+    fn with_body(body: Body, source: Option<CFunction>, z: Type, ty: Type, thunk: Option<Type>) -> Self {
+        let (opcode, positional, source) = (UnaryOpcode::User, thunk.is_some(), source.map(Box::new));
+        let definition = Definition { opcode, ty, z, thunk, reads_x: true, positional, gpu: None, source, body };
+        Self(Shared::User(Arc::new(definition)))
     }
 
     #[inline]
@@ -153,16 +181,9 @@ impl UnaryOp {
 
     /// C++ in the non-const values `x`, `i`, `j` and the thunk `y`, to be converted to the result's type.
     pub fn gpu_expression(&self) -> Option<&'static str> {
-        self.definition().gpu
-    }
-
-    /// Fails for an operator that was given as C source only, which must not be applied.
-    pub fn ensure_callable(&self) -> Result<()> {
-        match self.definition().body {
-            Body::Builtin(_) => Ok(()),
-            Body::User(function) => callable(function).map(drop),
-            Body::UserIndex(function) => callable(function).map(drop),
-        }
+        let Definition { gpu, source, positional, .. } = self.definition();
+        let arguments: &[&str] = if *positional { &["x", "i", "j", "y"] } else { &["x"] };
+        gpu.or_else(|| source.as_ref()?.gpu_expression(arguments, None))
     }
 
     /// `z[t] = f(x[t], at.rows[t], at.cols[t], thunk)`. The thunk is cast here; what is not read is ignored.
@@ -185,9 +206,9 @@ impl UnaryOp {
             // SAFETY: each pointer is to one value of the type that the function was declared with.
             unsafe {
                 match definition.body {
-                    Body::User(Some(function)) => function(z, x),
-                    Body::UserIndex(Some(function)) => function(z, x, at.rows[t], at.cols[t], thunk.as_ptr().cast()),
-                    _ => panic!("the operator has no function pointer"),
+                    Body::User(function) => function(z, x),
+                    Body::UserIndex(function) => function(z, x, at.rows[t], at.cols[t], thunk.as_ptr().cast()),
+                    Body::Builtin(_) => unreachable!("applied above"),
                 }
             }
         }

@@ -87,6 +87,10 @@ impl Value {
                 let x: super::Complex64 = self.get();
                 format!("{name}({}, {})", real_literal(x.re), real_literal(x.im))
             }
+            TypeCode::User => {
+                let bytes: Vec<String> = self.bytes().iter().map(u8::to_string).collect();
+                format!("{name}::of({{{}}})", bytes.join(", "))
+            }
             _ => format!("{name}({:#x}ull)", self.get::<u64>()),
         })
     }

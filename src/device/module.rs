@@ -40,7 +40,15 @@ struct LoadedKernel {
 
 impl Gpu {
     /// The program's kernels, compiled on first use. Later calls cost a hash of the prelude.
+    /// If the compiler rejects one that holds the user's code, the error is `NotImplemented`: work for the CPU.
     pub fn load(&'static self, program: &Program) -> Result<Module> {
+        self.load_once(program).map_err(|error| match error.kind() {
+            ErrorKind::Compile if program.has_user_code() => error!(NotImplemented, "{error}"),
+            _ => error,
+        })
+    }
+
+    fn load_once(&'static self, program: &Program) -> Result<Module> {
         runtime::ensure_not_forked()?;
         let (Modules(modules), identity) = (&self.modules, program.identity());
         let known = modules.read().get(&identity).copied();

@@ -58,7 +58,15 @@ pub struct Program {
 
 impl Program {
     pub fn new(name: &'static str, sources: &'static [Source], prelude: String) -> Self {
-        Self { name, sources, prelude, fuse_multiply_add: true }
+        let program = Self { name, sources, prelude, fuse_multiply_add: true };
+        if program.has_user_code() { program.unfused() } else { program }
+    }
+
+    /// Starts a prelude that holds the user's own code. That rounds as it is written, and need not suit a GPU.
+    pub const USER_CODE: &str = "// With user-defined functions.\n";
+
+    pub(super) fn has_user_code(&self) -> bool {
+        self.prelude.starts_with(Self::USER_CODE)
     }
 
     /// Rounds every product as the CPU does. Explicit calls of `fma` still fuse.

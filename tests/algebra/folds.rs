@@ -20,7 +20,7 @@ fn monoids() -> Vec<Monoid> {
     let mut monoids: Vec<_> = pairs.filter_map(|(opcode, ty)| Monoid::builtin(opcode, ty)).collect();
     let triple = Type::user(3);
     // SAFETY: the function takes and gives three bytes.
-    let op = unsafe { BinaryOp::user(Some(add_triples), triple, triple, triple) };
+    let op = unsafe { BinaryOp::user(add_triples, None, triple, triple, triple) };
     monoids.push(Monoid::new(&op, Value::zero(triple), Some(Value::from_bytes(triple, &[255; 3]))).unwrap());
     monoids
 }

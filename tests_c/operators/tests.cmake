@@ -17,6 +17,9 @@ endforeach()
 lacuna_program(operator_user_defined user_defined.c)
 lacuna_backend_test(operators.user_defined PROGRAM operator_user_defined BACKENDS cpu)
 
+lacuna_program(operator_definitions definitions.c definition_errors.c grid.c)
+lacuna_backend_test(operators.definitions PROGRAM operator_definitions ENVIRONMENT LACUNA_LOG=1)
+
 # Every GPU expression. These are Rust tests, which `cargo test` skips for want of the environment given here.
 find_program(CARGO cargo)
 function(expression_test name filter)

@@ -60,21 +60,6 @@ static void predefined_objects_are_not_freed(void) {
     OK(GrB_Semiring_free(NULL));
 }
 
-static void source_alone_cannot_be_applied(void) {
-    GrB_UnaryOp op;
-    GrB_Matrix A;
-    OK(GxB_UnaryOp_new(&op, NULL, GrB_FP64, GrB_FP64, "twice", "void twice(double *z, double *x) { *z = 2 * *x; }"));
-    OK(GrB_Matrix_new(&A, GrB_FP64, 2, 2));
-    OK(GrB_Matrix_setElement_FP64(A, 3, 0, 1));
-    CHECK_EQUAL(GrB_Matrix_apply(A, NULL, NULL, op, A, NULL), GrB_NULL_POINTER);
-    CHECK(strstr(lacuna_last_error(), "does not compile C definitions"));
-    double value;
-    OK(GrB_Matrix_extractElement_FP64(&value, A, 0, 1));
-    CHECK(value == 3);
-    OK(GrB_Matrix_free(&A));
-    OK(GrB_UnaryOp_free(&op));
-}
-
 static void monoid_outlives_its_operator_and_prints(void) {
     GrB_Type type;
     GrB_BinaryOp op;
@@ -115,7 +100,6 @@ int main(void) {
     OK(GrB_init(GrB_NONBLOCKING));
     bad_arguments_are_refused();
     predefined_objects_are_not_freed();
-    source_alone_cannot_be_applied();
     monoid_outlives_its_operator_and_prints();
     return GrB_finalize();
 }

@@ -10,7 +10,7 @@ use crate::storage::Product;
 /// Whether the product's sums fit an atomic word, or are sums of parts that do.
 pub fn can_accumulate(product: &Product) -> bool {
     let add = &product.semiring.add;
-    product.iso.is_some() || (add.ty().is_builtin() && (add.ty().size() <= 8 || add.op.opcode() == BinaryOpcode::Plus))
+    product.iso.is_some() || matches!(add.ty().size(), 1 | 2 | 4 | 8) || add.op.opcode() == BinaryOpcode::Plus
 }
 
 /// What `accumulate.h` needs.

@@ -34,6 +34,7 @@ mod skew;
 mod sort;
 mod specialisation;
 mod tiled;
+mod user_sample;
 mod view;
 mod walk;
 

@@ -11,7 +11,7 @@ use super::job::{Job, Operands};
 use super::launch::Kernels;
 use super::panel_layout::{Layout, shared_bytes, slot_bits};
 use super::specialisation::{Specialisation, product_sources};
-use crate::algebra::{BinaryOpcode, Semiring};
+use crate::algebra::{BinaryOpcode, Semiring, Type};
 use crate::base::{ErrorKind, Result};
 use crate::device::{DevicePtr, Launch, Program, Properties, Source};
 use crate::note;
@@ -70,6 +70,8 @@ fn suits(job: &Job) -> bool {
         && is_unmasked
         && gathers_values
         && has_plain_sums
+        && add.ty().is_builtin()
+        && right.ty.is_none_or(Type::is_builtin)
         && !multiply.is_positional()
         && is_large
 }

@@ -13,7 +13,9 @@ const PIECE_STEPS: u64 = 1024;
 const MOST_PIECES_PER_JOB: u64 = 4096;
 /// With more pieces than this, there is work enough for every warp without cutting up the remaining jobs.
 const MOST_PIECES: u64 = 1 << 19;
-const PIECE_BYTES: usize = 48;
+/// The largest sum that a piece has room for.
+pub const LARGEST_SUM: usize = 32;
+const PIECE_BYTES: usize = 32 + LARGEST_SUM;
 
 kernel_struct! {
     pub struct Pieces {

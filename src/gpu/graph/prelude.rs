@@ -3,8 +3,10 @@
 use std::fmt::Display;
 
 use super::launch::{POSITIONS_PER_THREAD, THREADS};
+use crate::algebra::c_source::gpu_definitions;
 use crate::algebra::{BinaryOpcode, Monoid, Type, Value};
 use crate::base::Result;
+use crate::device::Program;
 use crate::error;
 
 pub struct Prelude(String);
@@ -44,14 +46,18 @@ impl Prelude {
     }
 }
 
+/// The text, after the definitions of any user-defined operators that it calls.
 impl From<Prelude> for String {
     fn from(prelude: Prelude) -> Self {
-        prelude.0
+        match gpu_definitions(&prelude.0) {
+            Some(definitions) => [Program::USER_CODE, &definitions, &prelude.0].concat(),
+            None => prelude.0,
+        }
     }
 }
 
 pub fn type_name(ty: Type) -> Result<&'static str> {
-    on_gpu(ty.gpu_name())
+    ty.gpu_name().ok_or_else(|| error!(NotImplemented, "values of {} bytes stay on the CPU", ty.size()))
 }
 
 /// Declares `name` as `source` cast to `ty`, if an operator reads it.

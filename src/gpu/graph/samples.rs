@@ -3,13 +3,14 @@
 use super::prelude::on_gpu;
 use super::specialisation::{Operand, Specialisation, pattern_only};
 use super::{held, launch, panel_layout, panels, push, reduce, saxpy, sort, tiled, walk};
+use super::user_sample::user_semiring;
 use crate::algebra::{BinaryOpcode, Monoid, Semiring, Type};
 use crate::base::Result;
 use crate::device::{Program, Properties};
 
 /// For the compile matrix and prebuilt caches.
 pub fn samples(target: &Properties) -> Vec<Program> {
-    build(target).expect("the samples use built-in operators only")
+    build(target).expect("every sample has a GPU form")
 }
 
 /// Sparse operands, not iso, of the types that the multiply takes.
@@ -41,6 +42,7 @@ fn build(target: &Properties) -> Result<Vec<Program>> {
     let parents = Specialisation { flipped: true, narrow: false, ..named(Any, Secondi, Type::INT64)? };
     let mut complex = named(Plus, Times, Type::FC64)?;
     complex.left.ty = Some(Type::INT8);
+    let (small, odd) = (plain(user_semiring(2)?), plain(user_semiring(5)?));
     Ok(vec![
         launch::untyped_program(),
         sort::program(),
@@ -59,6 +61,9 @@ fn build(target: &Properties) -> Result<Vec<Program>> {
         walk::program(&with_dense(named(Min, Plus, Type::FP32)?, true, true))?,
         tiled::program(&with_dense(real, true, true), false)?,
         tiled::program(&with_dense(complex, true, true), true)?,
+        push::program(&small)?,
+        walk::program(&odd)?,
+        reduce::program(odd.semiring.add.ty(), true, &odd.semiring.add)?,
         reduce::program(Type::INT64, false, &monoid(Plus, Type::INT64)?)?,
         reduce::program(Type::FC32, true, &monoid(Lor, Type::BOOL)?)?,
     ])

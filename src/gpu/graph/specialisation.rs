@@ -3,9 +3,11 @@
 //! Only what their inner loops depend on is fixed at compile time. The mask's kind and format, the width of offsets,
 //! hypersparse lists and iso operands cost one uniform branch a dot or a load, and so share a program.
 
+use super::pieces::LARGEST_SUM;
 use super::prelude::{Prelude, on_gpu, operand};
 use crate::algebra::{BinaryOpcode, Semiring, Type};
 use crate::base::Result;
+use crate::ensure;
 use crate::storage::{Pattern, Product, Store, Width};
 
 /// The sources of a product kernel: what they all share, and then its own.
@@ -49,7 +51,8 @@ impl Specialisation {
             Some(_) => pattern_only()?,
             None => product.semiring.clone(),
         };
-        let multiply = &semiring.multiply;
+        let (multiply, size) = (&semiring.multiply, semiring.add.ty().size());
+        ensure!(size <= LARGEST_SUM, NotImplemented, "products with sums of {size} bytes stay on the CPU");
         let (mut reads_left, mut reads_right) = (multiply.x_type().is_some(), multiply.y_type().is_some());
         if product.flipped {
             (reads_left, reads_right) = (reads_right, reads_left);

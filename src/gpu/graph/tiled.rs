@@ -14,6 +14,8 @@ const LEAST_SIDE: u64 = 8;
 /// A tile's depth is not split, so few deep tiles leave the GPU idle. Walking shares long dots out.
 const DEEP: u64 = 4096;
 const LEAST_DEEP_TILES: u64 = 4;
+/// Tiles of larger values would not fit in shared memory.
+const LARGEST_STAGED: usize = 16;
 
 pub fn program(specialisation: &Specialisation, has_gaps: bool) -> Result<Program> {
     const SOURCES: &[Source] = product_sources!("kernels_common/graph/tiled.cu");
@@ -28,7 +30,9 @@ fn tiles(job: &Job) -> u64 {
 pub fn suits(job: &Job) -> bool {
     let is_all_dense =
         job.left.is_dense() && job.right.is_dense() && job.operands.places.offsets.data == DevicePtr::NULL;
+    let operand_types = [job.specialisation.left.ty, job.specialisation.right.ty];
     is_all_dense
+        && operand_types.into_iter().flatten().all(|ty| ty.size() <= LARGEST_STAGED)
         && job.left.majors.min(job.right.majors) >= LEAST_SIDE
         && (job.left.minors < DEEP || tiles(job) >= LEAST_DEEP_TILES)
 }

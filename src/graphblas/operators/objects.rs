@@ -74,17 +74,16 @@ operators! {
     IndexBinaryOpObject: IndexBinaryOp;
 }
 
+/// The same call as the other kinds of operator have, for macros that take any.
 impl UnaryOpObject {
-    /// The operator, if it can be applied.
     pub fn usable(&self) -> Result<&UnaryOp> {
-        self.value.ensure_callable().map(|()| &self.value)
+        Ok(&self.value)
     }
 }
 
 impl IndexUnaryOpObject {
-    /// The operator, if it can be applied.
     pub fn usable(&self) -> Result<&UnaryOp> {
-        self.value.ensure_callable().map(|()| &self.value)
+        Ok(&self.value)
     }
 }
 
@@ -103,7 +102,7 @@ impl BinaryOpObject {
     /// The operator, if it can be applied.
     pub fn usable(&self) -> Result<&BinaryOp> {
         ensure!(!self.is_ignore_dup(), InvalidObject, "GxB_IGNORE_DUP is only for the dup argument of build");
-        self.value.ensure_callable().map(|()| &self.value)
+        Ok(&self.value)
     }
 }
 
@@ -155,7 +154,6 @@ impl MonoidObject {
         self.value.get(|(opcode, ty)| Monoid::builtin(opcode, ty))
     }
 
-    /// A monoid is never made of an operator that cannot be applied.
     pub fn usable(&self) -> Result<&Monoid> {
         Ok(self.get())
     }
@@ -196,7 +194,6 @@ impl SemiringObject {
         self.value.get(|(add, multiply, ty)| Semiring::builtin(add, multiply, ty))
     }
 
-    /// A semiring is never made of an operator that cannot be applied.
     pub fn usable(&self) -> Result<&Semiring> {
         Ok(self.get())
     }

@@ -7,6 +7,7 @@ use std::sync::LazyLock;
 use parking_lot::Mutex;
 
 use super::Details;
+use crate::algebra::c_source::Parameter;
 use crate::algebra::{Type, TypeCode};
 use crate::base::Result;
 use crate::ensure;
@@ -49,7 +50,7 @@ impl TypeObject {
 
     /// A new type, which must be [registered](Self::register) once it has its final address.
     pub fn new(size: usize, details: Details) -> Result<Self> {
-        ensure!(size > 0, InvalidValue, "a type needs its size: Lacuna does not compile C definitions");
+        ensure!(size > 0, InvalidValue, "a type cannot be empty");
         ensure!(isize::try_from(size).is_ok(), InvalidValue, "a type cannot have {size} bytes");
         let header = Header::new(Kind::Type);
         Ok(Self { header, details: Some(details), print_function: Mutex::new(None), value: Type::user(size) })
@@ -75,6 +76,10 @@ impl TypeObject {
 
     pub fn get(&self) -> &Type {
         &self.value
+    }
+
+    pub fn parameter(&self) -> Parameter {
+        (self.value, self.details.as_ref().map(|details| details.source.clone()))
     }
 
     /// What `GrB_NAME` reports: `GrB_FP64`, or the name that the caller set.

@@ -13,6 +13,7 @@ use crate::abi::graphblas::lifecycle::mode;
 use crate::abi::graphblas::print::{FlushFunction, HOOKS, PrintfFunction};
 use crate::abi::graphblas::properties::{Form, Properties, Property, Setting};
 use crate::algebra::Value;
+use crate::algebra::c_source::{POLICY, Permission, Policy};
 use crate::base::{Result, log};
 use crate::ensure;
 use crate::graphblas::format::{DEFAULTS, Defaults};
@@ -21,6 +22,7 @@ use crate::graphblas::io::context::{WORLD, gpu_count};
 use crate::graphblas::io::layout::{GLOBAL_HINTS, global_hints};
 use crate::graphblas::io::{arena, release};
 use crate::graphblas::lifecycle;
+use crate::graphblas::operators::Toolchain;
 
 #[repr(C)]
 pub struct Global(Header);
@@ -62,13 +64,14 @@ const JIT_TEXTS: [c_int; 9] = [
     GxB_JIT_CACHE_PATH,
 ];
 
-/// The fields that have no other home, once they are set. Those of SuiteSparse's JIT are only read back.
+/// The fields that have no other home, once they are set.
 static NUMBERS: Mutex<BTreeMap<c_int, i64>> = Mutex::new(BTreeMap::new());
 static TEXTS: Mutex<BTreeMap<c_int, CString>> = Mutex::new(BTreeMap::new());
 
 pub fn reset() {
     NUMBERS.lock().clear();
     TEXTS.lock().clear();
+    publish_policy();
     *HOOKS.lock() = (None, None);
     log::switch(false);
 }
@@ -79,6 +82,39 @@ fn number(field: c_int) -> Option<i64> {
 
 pub fn is_on(switch: c_int) -> bool {
     number(switch).is_some_and(|value| value != 0)
+}
+
+fn jit_control() -> c_int {
+    number(GxB_JIT_C_CONTROL).map_or(GxB_JIT_ON, |control| control as c_int)
+}
+
+fn default_text(field: c_int) -> &'static CStr {
+    match field {
+        GxB_JIT_C_COMPILER_NAME => c"cc",
+        GxB_JIT_C_COMPILER_FLAGS => c"-O2 -fwrapv -ffp-contract=off",
+        _ => c"",
+    }
+}
+
+fn jit_text(field: c_int) -> String {
+    TEXTS.lock().get(&field).map_or(default_text(field), CString::as_c_str).to_string_lossy().into_owned()
+}
+
+/// What compiles C definitions for the CPU.
+pub fn toolchain() -> Toolchain {
+    Toolchain {
+        before_source: [GxB_JIT_C_COMPILER_NAME, GxB_JIT_C_COMPILER_FLAGS].map(jit_text).join(" "),
+        after_source: [GxB_JIT_C_LINKER_FLAGS, GxB_JIT_C_LIBRARIES].map(jit_text).join(" "),
+    }
+}
+
+fn publish_policy() {
+    let permission = match jit_control() {
+        GxB_JIT_OFF | GxB_JIT_PAUSE => Permission::Nothing,
+        GxB_JIT_ON => Permission::Compile,
+        _ => Permission::Run,
+    };
+    *POLICY.write() = Policy { permission, preface: jit_text(GxB_JIT_C_PREFACE) };
 }
 
 /// The text of a field, valid until that field is set.
@@ -98,7 +134,9 @@ pub fn text(field: c_int) -> Option<*const c_char> {
         GxB_API_ABOUT => c_text!("The GraphBLAS C API Specification, version 2.1.\n"),
         GxB_API_URL => c_text!("http://graphblas.org"),
         GxB_COMPILER_NAME => c_text!("rustc ", env!("LACUNA_RUSTC_VERSION")),
-        _ if JIT_TEXTS.contains(&field) => TEXTS.lock().get(&field).map_or(c"".as_ptr(), |text| text.as_ptr()),
+        _ if JIT_TEXTS.contains(&field) => {
+            TEXTS.lock().get(&field).map_or(default_text(field), CString::as_c_str).as_ptr()
+        }
         _ => return None,
     })
 }
@@ -152,7 +190,7 @@ impl Properties for Global {
             GxB_HYPER_HASH => Property::Number(Value::of(number(field).unwrap_or(1024))),
             GxB_NGPUS_MAX => Property::Int(gpu_count()),
             GxB_BURBLE => Property::Int(log::switched_on().into()),
-            GxB_JIT_C_CONTROL => Property::Int(number(field).map_or(GxB_JIT_OFF, |control| control as i32)),
+            GxB_JIT_C_CONTROL => Property::Int(jit_control()),
             GxB_PRINTF => Property::address(printf.map_or(0, |function| function as usize)),
             GxB_FLUSH => Property::address(flush.map_or(0, |function| function as usize)),
             _ if SWITCHES.contains(&field) => Property::Int(is_on(field).into()),
@@ -178,7 +216,10 @@ impl Properties for Global {
             (GxB_HYPER_SWITCH, Setting::Scalar(_)) => DEFAULTS.write().hyper_switch = setting.number(field)?,
             (GxB_HYPER_HASH, Setting::Scalar(_)) => keep(setting.number(field)?),
             (GxB_BURBLE, _) => log::switch(int()? != 0),
-            (GxB_JIT_C_CONTROL, _) => keep(int()?.clamp(GxB_JIT_OFF, GxB_JIT_ON).into()),
+            (GxB_JIT_C_CONTROL, _) => {
+                keep(int()?.clamp(GxB_JIT_OFF, GxB_JIT_ON).into());
+                publish_policy();
+            }
             (GxB_BITMAP_SWITCH | GxB_PRINTF | GxB_FLUSH, &Setting::Void(value, size)) => {
                 // SAFETY: passed on to the caller.
                 unsafe { set_from_pointer(field, value, size) }?;
@@ -187,6 +228,7 @@ impl Properties for Global {
                 // The caller may have passed the very text that is being replaced.
                 let copy = text.to_owned();
                 TEXTS.lock().insert(field, copy);
+                publish_policy();
             }
             _ if SWITCHES.contains(&field) => keep(int()?.into()),
             // SAFETY: passed on to the caller.

@@ -8,13 +8,17 @@ use super::*;
 use crate::abi::graphblas::GrB_Scalar;
 use crate::abi::graphblas::arguments::scalar_value;
 use crate::abi::graphblas::handles::{array, create, required};
+use crate::abi::graphblas::io::global::toolchain;
 use crate::abi::graphblas::properties::optional_text;
 use crate::abi::graphblas::typed::CScalar;
+use crate::algebra::c_source::CFunction;
 use crate::algebra::{BinaryOp, IndexBinaryOp, Monoid, Type, UnaryOp, Value};
 use crate::base::Result;
 use crate::graphblas::io::arena;
 use crate::graphblas::operators::Details;
 use crate::{ensure, error};
+
+const COMPILER_IS_OFF: &str = "GxB_JIT_C_CONTROL does not allow compiling the definition";
 
 /// What the caller says about a new type or operator. Null pointers say nothing.
 #[derive(Clone, Copy)]
@@ -53,18 +57,35 @@ macro_rules! constructors {
 }
 
 constructors!([GxB_Type_new, GxB_Type_new_arena, GrB_Type_new], (ty: *mut GrB_Type, size: usize), |source| {
-    create(ty, "type", || TypeObject::new(size, source.details()?))?;
+    create(ty, "type", || {
+        let details = source.details()?;
+        let size = if size == 0 { toolchain().size(&details.source)? } else { Some(size) };
+        TypeObject::new(size.ok_or_else(|| error!(InvalidValue, "the size is 0, and {COMPILER_IS_OFF}"))?, details)
+    })?;
     required(*ty, "type").map(|object| object.register())
 });
+
+/// The caller's function, or else the one that its definition compiles to. `F` must be a function pointer.
+unsafe fn given_or_compiled<F: Copy>(given: Option<F>, source: &CFunction) -> Result<F> {
+    if let Some(function) = given {
+        return Ok(function);
+    }
+    let address = toolchain().function(source)?;
+    let address = address.ok_or_else(|| error!(NullPointer, "function is NULL, and {COMPILER_IS_OFF}"))?;
+    // SAFETY: the caller says that the definition is of a function of this kind.
+    Ok(unsafe { std::mem::transmute_copy(&std::ptr::with_exposed_provenance::<c_void>(address)) })
+}
 
 /// The constructors of each kind of operator, whose value `$value` makes from the function and the types.
 macro_rules! operator_constructors {
     ($($names:tt -> $handle:ty = $object:ident($value:path, $function:ty $(, $ty:ident)*);)*) => {$(
         constructors!($names, (op: *mut $handle, function: $function $(, $ty: GrB_Type)*), |source| {
             create(op, "op", || {
-                let value = $value(function $(, *required($ty, stringify!($ty))?.get())*);
-                ensure!(function.is_some() || !source.definition.is_null(), NullPointer, "function is NULL");
-                Ok($object::new(value, source.details()?))
+                $(let $ty = required($ty, stringify!($ty))?;)*
+                let details = source.details()?;
+                let source = CFunction::new(details.source.clone(), vec![$($ty.parameter()),*]);
+                let function = given_or_compiled(function, &source)?;
+                Ok($object::new($value(function, Some(source) $(, *$ty.get())*), details))
             })
         });
     )*};

@@ -7,15 +7,13 @@ use std::sync::LazyLock;
 use parking_lot::RwLock;
 
 use super::super::launch::{Kernels, THREADS};
-use super::super::prelude::{Prelude, on_gpu, type_name};
+use super::super::prelude::{Prelude, on_gpu};
 use super::step::{Rule, Step};
 use crate::algebra::{BinaryOp, Type, UnaryOp};
 use crate::base::Result;
 use crate::device::{Kernel, Program, Source, Stream};
-use crate::{ensure, source};
+use crate::source;
 
-/// Larger user-defined values would not stay in registers.
-const LARGEST_VALUE: usize = 128;
 /// Stands in for the type of what is not read, so that the real one makes no new program.
 const UNREAD: Type = Type::UINT8;
 
@@ -131,7 +129,8 @@ impl Signature {
         let left = (copies_left || operator.x.is_some()).then_some(term.left.ty);
         let right = term.right.filter(|_| copies_singles || operator.y.is_some()).map(|store| store.ty);
         let (term, out) = match step.iso {
-            Some(_) => (left.unwrap_or(UNREAD), UNREAD),
+            // A user-defined type casts only to itself.
+            Some(_) => (left.unwrap_or(UNREAD), left.filter(|ty| !ty.is_builtin()).unwrap_or(UNREAD)),
             None => (term.ty(), step.ty),
         };
         Ok(Self { rule, operator: Some(operator), accum, left, right, term, out })
@@ -163,15 +162,11 @@ impl Signature {
             .define("PIN_ARGUMENTS", pins)
             .define("RULE", self.rule)
             .define("ACCUMULATES", self.accum.is_some())
-            .define("POSITIONAL", self.is_positional())
-            .line("template <int SIZE> struct Opaque { u8 bytes[SIZE]; };");
+            .define("POSITIONAL", self.is_positional());
         for (name, ty) in
             [("Left", self.left), ("Right", self.right), ("Term", Some(self.term)), ("Out", Some(self.out))]
         {
-            let ty = ty.unwrap_or(UNREAD);
-            ensure!(ty.size() <= LARGEST_VALUE, NotImplemented, "values of {} bytes stay on the CPU", ty.size());
-            let text = type_name(ty).map_or_else(|_| format!("Opaque<{}>", ty.size()), String::from);
-            prelude = prelude.line(format!("typedef {text} {name};"));
+            prelude = prelude.alias(name, ty.or(Some(UNREAD)))?;
         }
         for (name, operator) in [("Operator", self.operator), ("Accumulator", self.accum)] {
             if let Some(operator) = operator {

@@ -1,6 +1,7 @@
 //! Programs that between them use every kernel and every rule.
 
 use super::super::prelude::on_gpu;
+use super::super::user_sample::user_semiring;
 use super::launch::sample_pins;
 use super::program::{Signature, Walk, untyped_program};
 use super::step::{Old, Rule, Step, Term};
@@ -11,7 +12,7 @@ use crate::storage::Store;
 
 /// For the compile matrix and prebuilt caches.
 pub fn samples(_target: &Properties) -> Vec<Program> {
-    build().expect("the samples use built-in operators only")
+    build().expect("every sample has a GPU form")
 }
 
 fn build() -> Result<Vec<Program>> {
@@ -20,9 +21,11 @@ fn build() -> Result<Vec<Program>> {
     let divide = binary(BinaryOpcode::Div, Type::FP32)?;
     let below = on_gpu(UnaryOp::builtin(UnaryOpcode::Tril, Type::INT64))?;
     let fill = Value::zero(Type::FC64);
+    let user = user_semiring(3)?;
     let cases = [
         (Rule::Copy, Type::UINT32, None, Walk::Sweep),
         (Rule::Copy, Type::user(24), None, Walk::Follow),
+        (Rule::Unite(&user.multiply, None), user.add.ty(), Some(&user.add.op), Walk::Sweep),
         (Rule::Intersect(&divide), Type::FP32, Some(&plus), Walk::Sweep),
         (Rule::Unite(&plus, None), Type::INT32, None, Walk::Follow),
         (Rule::Unite(&times, Some((&fill, &fill))), Type::INT8, None, Walk::Sweep),
