@@ -6,7 +6,7 @@ enum { N = 72 };
 
 // Three bytes, a size that suits no load or shuffle.
 DEFINE(Colour, typedef struct { uint8_t part[3]; } Colour;)
-// In C++ the first would be 0, as sqrt would take the float in single precision.
+// The first part would be 0 under C++'s rules, where sqrt would take the float in single precision.
 DEFINE(paint, void paint(Colour *restrict z, const float *x) {
     z->part[0] = (uint8_t)(fabs(sqrt(*x) - sqrtf(*x)) * 1e8);
     z->part[1] = (uint8_t)fmin(*x * 4, UINT8_MAX);
@@ -207,6 +207,46 @@ static void products_of_positions(void) {
     grid_free_all();
 }
 
+static void build_kronecker_and_assign(void) {
+    enum { TUPLES = 300, SIDE = 7 };
+    GrB_BinaryOp op = closed_op(NULL, tally, "contrast", contrast_text);
+    const Grid a = grid_new(tally, SIDE, SIDE), b = grid_random(tally, 3, 4, 0.6, make_tally);
+    GrB_Index rows[TUPLES], cols[TUPLES];
+    Tally values[TUPLES];
+    for (int at = 0; at < TUPLES; at++) {
+        rows[at] = at * at % SIDE;
+        cols[at] = at / 3 % SIDE;
+        make_tally(&values[at], at);
+        grid_put(a, rows[at], cols[at], &values[at], (GxB_binary_function)contrast);
+    }
+    GrB_Matrix A = matrix_like(a), B = matrix_of(b, GxB_SPARSE);
+    ON_GPU(GrB_Matrix_build_UDT(A, rows, cols, values, TUPLES, op), "kernel=build");
+    check_matrix(A, a);
+
+    const Grid c = grid_new(tally, SIDE * b.rows, SIDE * b.cols);
+    FOR_PLACES(c, i, j) {
+        const Tally *x = grid_at(a, i / b.rows, j / b.cols), *y = grid_at(b, i % b.rows, j % b.cols);
+        Tally term;
+        if (!x || !y) continue;
+        contrast(&term, x, y);
+        grid_put(c, i, j, &term, NULL);
+    }
+    GrB_Matrix C = matrix_like(c);
+    ON_GPU(GrB_Matrix_kronecker_BinaryOp(C, NULL, NULL, op, A, B, NULL), "kernel=kronecker");
+    check_matrix(C, c);
+
+    const Grid d = grid_random(colour, SIDE, SIDE, 0.5, make_colour);
+    const Grid mask = grid_random(GrB_FP32, SIDE, SIDE, 0.3, make_real);
+    GrB_Matrix D = matrix_of(d, GxB_BITMAP), M = matrix_of(mask, GxB_SPARSE);
+    FOR_PLACES(mask, i, j) {
+        if (grid_at(mask, i, j)) grid_put(d, i, j, &THETA, NULL);
+    }
+    ON_GPU(GrB_Matrix_assign_UDT(D, M, NULL, &THETA, GrB_ALL, SIDE, GrB_ALL, SIDE, GrB_DESC_S), "kernel=");
+    check_matrix(D, d);
+    OK(GrB_BinaryOp_free(&op));
+    grid_free_all();
+}
+
 // Checks C += A, in place, where the accumulator does what `brighter` does. A null `reason` means the GPU.
 static void check_accumulation(GrB_Type type, GxB_binary_function function, const char *text, const char *reason) {
     const Grid a = grid_random(type, 9, 9, 0.7, make_colour), c = grid_random(type, 9, 9, 0.7, make_colour);
@@ -265,6 +305,7 @@ int main(void) {
     apply_select_and_reduce();
     wide_values();
     products_of_positions();
+    build_kronecker_and_assign();
     what_suits_no_gpu_runs_on_the_cpu();
     if (backend == TEST_CPU) check_definition_errors();
 

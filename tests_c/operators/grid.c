@@ -10,7 +10,8 @@ Grid grid_new(GrB_Type type, size_t rows, size_t cols) {
     size_t size;
     OK(GrB_Type_get_SIZE(type, &size, GrB_SIZE));
     CHECK(grid_count < MOST_MADE && size <= LARGEST_VALUE);
-    return grids[grid_count++] = (Grid){type, size, rows, cols, test_alloc(rows * cols, 1), test_alloc(rows * cols, size)};
+    grids[grid_count] = (Grid){type, size, rows, cols, test_alloc(rows * cols, 1), test_alloc(rows * cols, size)};
+    return grids[grid_count++];
 }
 
 Grid grid_random(GrB_Type type, size_t rows, size_t cols, double density, void (*make)(void *, int)) {

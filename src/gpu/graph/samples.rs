@@ -2,8 +2,8 @@
 
 use super::prelude::on_gpu;
 use super::specialisation::{Operand, Specialisation, pattern_only};
-use super::{held, launch, panel_layout, panels, push, reduce, saxpy, sort, tiled, walk};
 use super::user_sample::user_semiring;
+use super::{held, launch, panel_layout, panels, push, reduce, saxpy, sort, tiled, walk};
 use crate::algebra::{BinaryOpcode, Monoid, Semiring, Type};
 use crate::base::Result;
 use crate::device::{Program, Properties};
