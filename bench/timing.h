@@ -35,11 +35,10 @@ static inline void give_peer_its_compiler(void) {
 // Weights from 1 to 1000 by position, so that a checksum sees a value in the wrong place.
 static inline GrB_Vector position_weights(GrB_Index length, GrB_Index seed) {
     GrB_Vector weights;
-    OK(GrB_Vector_new(&weights, GrB_FP64, length));
-    for (GrB_Index at = 0; at < length; at++) {
-        OK(GrB_Vector_setElement_FP64(weights, (double)(1 + (at + seed) * 2654435761u % 1009 % 1000), at));
-    }
-    OK(GrB_Vector_wait(weights, GrB_MATERIALIZE));
+    double *values = malloc(length * sizeof *values);
+    OK(values ? GrB_Vector_new(&weights, GrB_FP64, length) : GrB_OUT_OF_MEMORY);
+    for (GrB_Index at = 0; at < length; at++) values[at] = (double)(1 + (at + seed) * 2654435761u % 1009 % 1000);
+    OK(GxB_Vector_pack_Full(weights, (void **)&values, length * sizeof *values, false, NULL));
     return weights;
 }
 
