@@ -35,6 +35,8 @@ pub enum ErrorKind {
     NoDevice,
     /// A kernel could not be compiled or loaded.
     Compile,
+    /// A kernel is not worth compiling yet. Placement runs the step on the CPU, so no caller sees this.
+    Deferred,
     /// The GPU or its driver failed.
     Device,
     Internal,

@@ -2,10 +2,12 @@
 
 use super::assemble::{Contents, assemble};
 use super::batch::ABSENT;
+use super::bits::Bits;
 use super::merge::{for_each_common, intersection};
 use super::span::{Cursor, spans};
 use crate::algebra::{Type, TypeCode};
-use crate::base::Result;
+use crate::base::{Array, Result, threads};
+use crate::for_entries;
 use crate::storage::{Line, Store, View};
 
 #[derive(Clone, Copy)]
@@ -42,7 +44,15 @@ impl Mask<'_> {
                 .for_each(|(verdict, held)| *verdict = held ^ complement);
         }
         verdicts.fill(complement);
-        line.entries().for_each(|(minor, slot)| verdicts[(minor - first) as usize] ^= u8::from(self.is_true(slot)));
+        for_entries!(line, |minor, slot| verdicts[(minor - first) as usize] ^= u8::from(self.is_true(slot)));
+    }
+
+    /// The allowed minors of one of the mask's whole lines.
+    pub fn allowed_bits(&self, line: Line) -> Result<Bits> {
+        let minors = self.view.minors as usize;
+        let mut verdicts = Array::<u8>::workspace(minors)?;
+        threads::for_each_chunk(&mut verdicts, |first, chunk| self.verdicts(line, first as u64, chunk));
+        Bits::of_bytes(&verdicts)
     }
 
     #[inline(always)]

@@ -62,7 +62,7 @@ pub fn compile(program: &Program, target: &Properties) -> Result<Vec<u8>> {
     }
 
     let (is_allowed, spent) = METER.get();
-    ensure!(is_allowed, NotImplemented, "{} is not worth compiling yet", program.name);
+    ensure!(is_allowed, Deferred, "{} is not worth compiling yet", program.name);
     let started = Instant::now();
     let c_string = |text| CString::new(text).map_err(|_| error!(Compile, "the source holds a NUL"));
     let options = options.into_iter().map(c_string).collect::<Result<Vec<_>>>()?;

@@ -6,6 +6,7 @@ use crate::cpu::product::Method;
 use crate::storage::{Orientation, Store};
 
 const TRANSPOSE_STEPS: f64 = 8.0;
+const SAXPY_SETUP_STEPS: f64 = 8.0;
 const SAXPY_STEPS: f64 = 3.0;
 /// A probe of a marked line is one bit test, and half of them are cut off.
 const PROBE_STEPS: f64 = 0.25;
@@ -86,7 +87,7 @@ impl Planner<'_> {
         };
         let terms = left.store.nvals as f64 * sampled().unwrap_or(right.store.slots() as f64 / inner);
         let mut most_entries = terms.min(self.a.shape().0 as f64 * self.b.shape().1 as f64);
-        let mut steps = SAXPY_STEPS * (left.store.host_slots() as f64 + terms);
+        let mut steps = SAXPY_SETUP_STEPS * left.store.host_slots() as f64 + SAXPY_STEPS * terms;
         steps += transposing(left, orientation) + transposing(right, orientation);
         if let Some(mask) = self.mask {
             steps += transposing(&mask.entries, orientation);

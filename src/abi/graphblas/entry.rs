@@ -25,30 +25,32 @@ macro_rules! exports {
             #[allow(unused_unsafe, clippy::macro_metavars_in_unsafe)]
             unsafe {
                 let output = None$(.or($crate::abi::graphblas::handles::header($output)))?;
-                $crate::abi::graphblas::entry::enter(stringify!($name), false $(|| $any_time)?, output, &mut || {
+                $crate::abi::graphblas::entry::enter(stringify!($name), false $(|| $any_time)?, output, &mut |status| {
                     let outcome: $crate::base::Result<_> = $body;
-                    outcome.map($crate::abi::graphblas::GrB_Info::from)
+                    outcome.map(|value| *status = value.into())
                 })
             }
         }
     )*};
 }
 
-/// Not generic, so that a thousand entry points share one copy.
+/// Not generic, so that a thousand entry points share one copy. The status comes back apart, so that the result
+/// fits a register.
 pub fn enter(
     name: &'static str,
     any_time: bool,
     output: Option<&Header>,
-    body: &mut dyn FnMut() -> Result<GrB_Info>,
+    body: &mut dyn FnMut(&mut GrB_Info) -> Result<()>,
 ) -> GrB_Info {
+    let mut status = GrB_Info::GrB_SUCCESS;
     let outcome = guarded(name, || {
         if !any_time {
             lifecycle::require_initialized()?;
         }
-        body()
+        body(&mut status)
     });
     if let Some(output) = output {
         output.record(outcome.as_ref().err());
     }
-    outcome.unwrap_or_else(|error| error.kind().into())
+    outcome.map_or_else(|error| error.kind().into(), |()| status)
 }

@@ -66,7 +66,7 @@ impl From<ErrorKind> for GrB_Info {
             ErrorKind::Compile if release::current().is_nine() => Self::GxB_JIT_ERROR_9,
             ErrorKind::NoDevice | ErrorKind::Device => Self::GxB_GPU_ERROR,
             ErrorKind::Compile => Self::GxB_JIT_ERROR,
-            ErrorKind::NotInitialized | ErrorKind::Internal => Self::GrB_PANIC,
+            ErrorKind::NotInitialized | ErrorKind::Deferred | ErrorKind::Internal => Self::GrB_PANIC,
         }
     }
 }

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::Problem;
+use super::gate::Gate;
 use super::row_set::RowSet;
 use super::saxpy::{Workload, terms_of};
 use super::sums::{NewSums, PatternOnly, Sums, Term};
@@ -10,7 +11,6 @@ use crate::base::{Array, Result, SharedSlice, threads};
 use crate::cpu::batch::gather;
 use crate::cpu::bits::Bits;
 use crate::cpu::convert::list_occupied_lines;
-use crate::cpu::mask::Mask;
 use crate::note;
 use crate::storage::{IndexArray, IndexSlice, Line, Pattern, SharedIndices, Store, Width};
 
@@ -42,15 +42,6 @@ struct Row<'a> {
     i: u64,
     left: Line<'a>,
     gate: Gate<'a>,
-}
-
-/// What the mask says of a row.
-#[derive(Clone, Copy)]
-enum Gate<'a> {
-    Open,
-    /// The mask's true entries, and whether it is complemented.
-    Bits(&'a Bits, bool),
-    Line(&'a Mask<'a>, Line<'a>),
 }
 
 impl Row<'_> {
@@ -91,17 +82,6 @@ impl Row<'_> {
     }
 }
 
-impl Gate<'_> {
-    #[inline]
-    fn allows(&self, j: u64) -> bool {
-        match *self {
-            Self::Open => true,
-            Self::Bits(bits, complement) => bits.contains(j as usize) != complement,
-            Self::Line(mask, line) => mask.allows_in(&line, j),
-        }
-    }
-}
-
 /// One thread's workspace.
 struct Worker<'a> {
     problem: &'a Problem<'a>,
@@ -135,7 +115,7 @@ impl<'a> Worker<'a> {
         let (Some((mask, line)), Some(bits)) =
             (mask.filter(|(_, line)| line.slots() / MASK_ENTRIES_PER_TERM <= terms), &mut self.mask_bits)
         else {
-            let gate = mask.map_or(Gate::Open, |(mask, line)| Gate::Line(mask, line));
+            let gate = Gate::of(mask);
             return form(&Row { problem, i, left, gate }, &mut self.set, cells);
         };
         line.entries().filter(|&(_, slot)| mask.is_true(slot)).for_each(|(j, _)| bits.insert(j as usize));

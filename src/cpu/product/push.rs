@@ -4,6 +4,7 @@
 //! no atomics and no array of sums as long as the row, and it adds terms in the order of `k` with any thread count.
 
 use super::Problem;
+use super::gate::Gate;
 use super::part::{Part, concatenate};
 use super::saxpy::Workload;
 use super::sums::{NewSums, Sums, Term};
@@ -11,7 +12,6 @@ use crate::base::{Array, Result, prefetch, reserve, threads};
 use crate::cpu::batch::{BATCH, gather, move_values, pieces};
 use crate::cpu::bits::{MemberList, SparseBits};
 use crate::cpu::build::{Duplicates, Tuples, build};
-use crate::cpu::mask::Mask;
 use crate::storage::{IndexSlice, Line, Orientation, Store, Values};
 use crate::{for_entries, note, with_indices};
 
@@ -22,6 +22,7 @@ const MOST_BUCKETS: usize = 256;
 /// The minors of a bucket whose sums stay in cache, and the most that get a cell each rather than a sort.
 const CACHED_MINORS: u64 = 1 << 17;
 const MOST_CELLS: u64 = 1 << 21;
+const MINORS_PER_TERM: u64 = 4;
 /// How many of the left line's entries ahead the right operand is fetched.
 const LOOK_AHEAD: usize = 8;
 
@@ -32,23 +33,27 @@ pub fn multiply<S: Sums>(problem: &Problem, new_sums: NewSums<S>) -> Result<Stor
 /// The part of the kernel that is compiled for each semiring.
 trait Expand {
     /// Gives `take` the minors and products of the allowed terms of part of row `i`, a batch at a time.
-    fn expand(&mut self, problem: &Problem, i: u64, left: Line, take: &mut Take) -> Result<()>;
+    fn expand(&mut self, problem: &Problem, row: &Row, left: Line, take: &mut Take) -> Result<()>;
+}
+
+struct Row<'a> {
+    i: u64,
+    gate: Gate<'a>,
 }
 
 type Take<'a> = dyn FnMut(&[u64], &[u8]) -> Result<()> + 'a;
 
 impl<S: Sums> Expand for S {
-    fn expand(&mut self, problem: &Problem, i: u64, left: Line, take: &mut Take) -> Result<()> {
+    fn expand(&mut self, problem: &Problem, row: &Row, left: Line, take: &mut Take) -> Result<()> {
         let (mut minors, mut slots, mut len) = ([0; BATCH], [0; BATCH], 0);
-        let mask = problem.mask.as_ref().map(|mask| (mask, mask.view.line_at(i)));
         for (k, slot) in left.entries() {
             look_ahead(problem, left, slot);
             let mut right = problem.right.line_at(k);
             while right.slots() > 0 {
                 let (piece, first) = (right.split_off_front(BATCH - len), len);
-                len = keep_allowed(piece, &mask, &mut minors, &mut slots, len);
+                len = keep_allowed(piece, &row.gate, &mut minors, &mut slots, len);
                 for at in first..len {
-                    self.put(at, true, Term { i, k, j: minors[at], left: slot, right: slots[at] });
+                    self.put(at, true, Term { i: row.i, k, j: minors[at], left: slot, right: slots[at] });
                 }
                 if len > BATCH - BATCH / 8 {
                     take(&minors[..len], &self.cells()[..len * problem.sum_size()])?;
@@ -64,7 +69,7 @@ impl<S: Sums> Expand for S {
 #[inline(always)]
 fn keep_allowed(
     piece: Line,
-    mask: &Option<(&Mask, Line)>,
+    gate: &Gate,
     minors: &mut [u64; BATCH],
     slots: &mut [usize; BATCH],
     mut len: usize,
@@ -72,10 +77,7 @@ fn keep_allowed(
     // Every entry is written and only allowed ones are kept, which takes no branch.
     for_entries!(piece, |j, slot| {
         (minors[len], slots[len]) = (j, slot);
-        len += match mask {
-            Some((mask, line)) => usize::from(mask.allows_in(line, j)),
-            None => 1,
-        };
+        len += usize::from(gate.allows(j));
     });
     len
 }
@@ -146,22 +148,32 @@ fn by_rows<'a>(problem: &Problem, new_expander: &(dyn Fn() -> Result<Box<dyn Exp
     for (i, row) in left.lines_in(0..left.slots) {
         let workload = Workload::of(problem, row.start..row.end)?;
         let tasks = workload.tasks();
+        let mask = problem.mask.as_ref().map(|mask| (mask, mask.view.line_at(i)));
+        // Many terms repay turning the mask's line into bits, which stay in cache.
+        let is_busy = workload.terms() as u64 >= minors / MINORS_PER_TERM;
+        let allowed = mask.filter(|_| is_busy).map(|(mask, line)| mask.allowed_bits(line)).transpose()?;
+        let gate = allowed.as_ref().map_or(Gate::of(mask), |bits| Gate::Bits(bits, false));
         let wanted = ((minors / CACHED_MINORS) as usize).max(tasks).min(MOST_BUCKETS);
         let shift = minors.div_ceil(wanted as u64).next_power_of_two().ilog2();
         let buckets = Buckets { count: minors.div_ceil(1 << shift) as usize, shift };
         let runs = threads::try_map_with(tasks, new_expander, |expander, task| {
             let (mut runs, mut run) = (Vec::new(), Run::default());
             let room = (workload.terms() / tasks).min(RUN) + BATCH;
-            expander.expand(problem, i, row.part(workload.share(task, tasks)), &mut |minors, products| {
-                let more = if run.minors.is_empty() { room } else { minors.len() };
-                reserve(&mut run.minors, more).map(|()| run.minors.extend_from_slice(minors))?;
-                reserve(&mut run.products, more * size).map(|()| run.products.extend_from_slice(products))?;
-                if run.minors.len() >= RUN {
-                    reserve(&mut runs, 1)?;
-                    runs.push(std::mem::take(&mut run).sorted_into(buckets, size)?);
-                }
-                Ok(())
-            })?;
+            expander.expand(
+                problem,
+                &Row { i, gate },
+                row.part(workload.share(task, tasks)),
+                &mut |minors, products| {
+                    let more = if run.minors.is_empty() { room } else { minors.len() };
+                    reserve(&mut run.minors, more).map(|()| run.minors.extend_from_slice(minors))?;
+                    reserve(&mut run.products, more * size).map(|()| run.products.extend_from_slice(products))?;
+                    if run.minors.len() >= RUN {
+                        reserve(&mut runs, 1)?;
+                        runs.push(std::mem::take(&mut run).sorted_into(buckets, size)?);
+                    }
+                    Ok(())
+                },
+            )?;
             runs.push(run.sorted_into(buckets, size)?);
             Ok(runs)
         })?;

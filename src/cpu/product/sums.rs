@@ -4,7 +4,7 @@ use std::hint::select_unpredictable;
 use std::marker::PhantomData;
 
 use super::batched::Batched;
-use super::{Method, Problem, dot, pull, saxpy};
+use super::{Method, Problem, dot, pull, saxpy, spread};
 use crate::algebra::ops::{self, Binary, Reduction};
 use crate::algebra::{BinaryOpcode as Op, Bool, Element};
 use crate::base::{Array, Result};
@@ -163,6 +163,7 @@ impl Job<'_> {
         match self.1 {
             Method::Dot if pull::suits(self.0) => pull::multiply(self.0, &new_sums),
             Method::Dot => dot::multiply(self.0, &new_sums),
+            Method::Saxpy if spread::suits(self.0) => spread::multiply(self.0, &new_sums),
             Method::Saxpy => saxpy::multiply(self.0, &new_sums),
         }
     }

@@ -16,6 +16,8 @@ use crate::storage::{Buffer, Store};
 
 // Rough costs, in seconds. A step is about one entry visited.
 const CPU_STEP: f64 = 1e-9;
+/// Sparse work waits on memory, so 16 threads are about four times as fast as one that works in cache.
+const SCALING: f64 = 0.5;
 const THREAD_WAKE_UP: f64 = 2e-5;
 const GPU_STEP: f64 = 1e-11;
 const GPU_CALL: f64 = 2e-5;
@@ -31,6 +33,7 @@ const REGRET_SHARE: f64 = 0.25;
 thread_local! {
     /// Time lost by staying on the host, and by staying on the device.
     static REGRETS: [Cell<f64>; 2] = const { [Cell::new(0.0), Cell::new(0.0)] };
+    static LACKED_KERNEL: Cell<bool> = const { Cell::new(false) };
 }
 
 struct Account {
@@ -74,7 +77,7 @@ impl Costs {
             let absent = inputs.iter().flat_map(|store| store.buffers()).filter(|buffer| !is_there(buffer));
             absent.map(|buffer| buffer.bytes() as f64 * BUS_BYTE).sum()
         };
-        let on_cpu = serial.min(THREAD_WAKE_UP + serial / threads::limit() as f64);
+        let on_cpu = serial.min(THREAD_WAKE_UP + serial / (threads::limit() as f64).powf(SCALING));
         Some(Self { on_cpu, on_gpu, to_host: moving(Buffer::is_on_host), to_device: moving(Buffer::is_on_device) })
     }
 
@@ -96,6 +99,18 @@ impl Costs {
             is_due
         });
         takes_faster == gpu_is_faster
+    }
+
+    /// After a step has lacked its kernel, others that could not pay for theirs do not try: each try costs an upload.
+    pub fn is_worth_trying(&self) -> bool {
+        if LACKED_KERNEL.get() && self.affords_compiling() {
+            LACKED_KERNEL.set(false);
+        }
+        !LACKED_KERNEL.get() || self.to_host > 0.0
+    }
+
+    pub fn note_lack_of_kernel(&self) {
+        LACKED_KERNEL.set(true);
     }
 
     pub fn affords_compiling(&self) -> bool {

@@ -75,7 +75,8 @@ impl<'a> Job<'a> {
             }
             (_, _, Some(gpu)) => return Ok(Some((gpu, None))),
             (BackendChoice::Auto, Some(gpu_steps), _) => {
-                let costs = Costs::of(self.inputs, self.cpu_steps, gpu_steps).filter(Costs::choose_gpu);
+                let costs = Costs::of(self.inputs, self.cpu_steps, gpu_steps)
+                    .filter(|costs| costs.is_worth_trying() && costs.choose_gpu());
                 let Some(costs) = costs else { return Ok(None) };
                 Some(costs)
             }
@@ -130,7 +131,11 @@ fn try_on(gpu: &'static Gpu, costs: Option<Costs>, step: &mut dyn FnMut(Stream) 
     };
     let outcome = match &costs {
         Some(costs) => {
-            let (outcome, compiling) = device::metering_compilation(costs.affords_compiling(), attempt);
+            let may_compile = costs.affords_compiling();
+            let (outcome, compiling) = device::metering_compilation(may_compile, attempt);
+            if outcome.as_ref().is_err_and(|error| error.kind() == ErrorKind::Deferred) {
+                costs.note_lack_of_kernel();
+            }
             cost::book(if outcome.is_ok() { costs.saving() } else { 0.0 }, compiling.as_secs_f64());
             outcome
         }
@@ -146,7 +151,7 @@ fn try_on(gpu: &'static Gpu, costs: Option<Costs>, step: &mut dyn FnMut(Stream) 
 
 fn cpu_takes_over(error: &Error) -> bool {
     match error.kind() {
-        ErrorKind::DeviceOutOfMemory | ErrorKind::NotImplemented => true,
+        ErrorKind::DeviceOutOfMemory | ErrorKind::NotImplemented | ErrorKind::Deferred => true,
         ErrorKind::Compile => settings::backend().is_ok_and(|choice| choice == BackendChoice::Auto),
         _ => false,
     }
