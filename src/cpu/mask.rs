@@ -1,6 +1,6 @@
 //! Which places a mask allows, and `T<M>`: the entries of a matrix that it allows.
 
-use super::assemble::{Contents, assemble};
+use super::assemble::{Contents, assemble_within};
 use super::batch::ABSENT;
 use super::bits::Bits;
 use super::merge::{for_each_common, intersection};
@@ -74,6 +74,20 @@ pub fn is_nonzero(ty: Type, value: &[u8]) -> bool {
 /// The entries of `source` that the mask allows, cast to `ty`.
 pub fn restrict(source: &View, mask: &Mask, ty: Type) -> Result<Store> {
     let contents = Contents::copied(source.values, ty);
+    if !mask.complement && source.is_dense() {
+        return intersection(source, &mask.view, &contents, &|sink, line, mut mask_line| {
+            while mask_line.slots() > 0 && line.slots() > 0 {
+                sink.fill(|room| {
+                    let mut len = 0;
+                    for_entries!(mask_line.split_off_front(room.size()), |minor, mask_slot| {
+                        room.set(len, minor, line.dense_slot(minor), ABSENT);
+                        len += usize::from(line.holds(line.dense_slot(minor)) & mask.is_true(mask_slot));
+                    });
+                    len
+                });
+            }
+        });
+    }
     if !mask.complement {
         return intersection(source, &mask.view, &contents, &|sink, line, mask_line| {
             for_each_common(line, mask_line, |minor, slot, mask_slot| {
@@ -84,13 +98,14 @@ pub fn restrict(source: &View, mask: &Mask, ty: Type) -> Result<Store> {
         });
     }
     let spans = spans(&[source])?;
-    assemble(source.shape(), &contents, spans.len(), &|task, sink| {
+    assemble_within(source.shape(), &contents, spans.len(), source.nvals as usize, &|task, sink| {
         let mut mask_lines = Cursor::new(&mask.view, &spans[task]);
         for (major, line) in Cursor::new(source, &spans[task]) {
             let mut mask_line = mask_lines.line_at(major);
             sink.line(major);
-            let allowed = line.entries().filter(|&(minor, _)| mask.allows(mask_line.seek(minor)));
-            allowed.for_each(|(minor, slot)| sink.push(minor, slot, ABSENT));
+            for_entries!(line, |minor, slot| if mask.allows(mask_line.seek(minor)) {
+                sink.push(minor, slot, ABSENT);
+            });
         }
     })
 }

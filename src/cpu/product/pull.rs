@@ -66,39 +66,51 @@ impl<S: Sums> Block for Worker<'_, S> {
         with_indices!(indices, |indices| {
             for ((cell, j), found) in js.enumerate().zip(found).filter(|(_, found)| **found != 0) {
                 let slots = offsets.get(j) as usize..offsets.get(j + 1) as usize;
-                let terms = indices[slots.clone()].iter().zip(slots).map(|(&k, right)| Term {
-                    i: i as u64,
+                let (i, j, ks) = (i as u64, j as u64, &indices[slots.clone()]);
+                let terms = ks.iter().zip(slots.start..).map(|(&k, right)| Term {
+                    i,
                     k: k.into(),
-                    j: j as u64,
+                    j,
                     left: origin + k as usize,
                     right,
                 });
-                *found = u8::from(match self.present {
-                    // An empty place reads a slot that is in cache.
-                    Some(present) => self.sums.dot_where(
-                        cell,
-                        terms.map(|term| {
-                            if let Some((bytes, &k)) = fetched.zip(indices.get(term.right + LOOK_AHEAD)) {
+                *found = u8::from(match (self.present, fetched) {
+                    (Some(present), _) => {
+                        if let Some((bytes, ahead)) =
+                            fetched.zip(indices.get(slots.start + LOOK_AHEAD..slots.end + LOOK_AHEAD))
+                        {
+                            for &k in ahead {
                                 prefetch(
                                     bytes,
                                     select_unpredictable(present.contains(origin + k as usize), k as usize, 0) * size,
                                 );
                             }
-                            let is_held = present.contains(term.left);
-                            (is_held, Term { left: select_unpredictable(is_held, term.left, origin), ..term })
-                        }),
-                    ),
-                    None => self.sums.dot(
-                        cell,
-                        terms.inspect(|term| {
-                            if let Some((bytes, &k)) = fetched.zip(indices.get(term.right + LOOK_AHEAD)) {
-                                prefetch(bytes, k as usize * size);
-                            }
-                        }),
-                    ),
+                        }
+                        self.sums.dot_where(
+                            cell,
+                            terms.map(
+                                #[inline(always)]
+                                |term| held(present, origin, term),
+                            ),
+                        )
+                    }
+                    (None, Some(bytes)) => {
+                        let fetch = |term: &Term| {
+                            prefetch(bytes, indices.get(term.right + LOOK_AHEAD).map_or(0, |&k| k as usize) * size);
+                        };
+                        self.sums.dot(cell, terms.inspect(fetch))
+                    }
+                    (None, None) => self.sums.dot(cell, terms),
                 });
             }
         });
         self.sums.cells()
     }
+}
+
+/// Whether the term's left factor is there. If not, the term reads the slot `spare`, which is in cache.
+#[inline(always)]
+fn held(present: &Bits, spare: usize, term: Term) -> (bool, Term) {
+    let is_held = present.contains(term.left);
+    (is_held, Term { left: select_unpredictable(is_held, term.left, spare), ..term })
 }
