@@ -68,7 +68,7 @@ Draw::Draw(uint64_t seed, Wishes wishes) : random_(random_from_seed(seed)), wish
 }
 
 void Draw::allow_spread() {
-    const uint64_t spreads[] = {(1 << 29) + 3, uint64_t(1) << 33, (GrB_INDEX_MAX + 1) / largest_};
+    const uint64_t spreads[] = {(1 << 29) + 3, uint64_t(1) << 33, (GrB_INDEX_MAX + 1) / (largest_ + faulty())};
     if (wishes_.layouts.empty() && chance(0.08)) {
         spread_ = RANDOM_PICK(&random_, spreads);
     }
@@ -354,7 +354,8 @@ void Draw::spoil(Operand &victim) {
     if (case_.fault == Fault::Type) {
         victim.grid.type = is_user(victim.grid.type) ? Type::Int32 : Type::User;
     } else if (case_.fault == Fault::Shape && victim.kind != Kind::Scalar) {
-        dimension.count += dimension.count == largest_ ? -1 : 1;
+        // A smaller one could put indices out of range as well.
+        dimension.count++;
     }
 }
 
