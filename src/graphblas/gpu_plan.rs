@@ -84,9 +84,10 @@ impl<'a> Thin<'a> {
         let shape = (planner.a.shape().0, planner.b.shape().1);
         let orientation = [planner.orientation, planner.orientation.flipped()].into_iter().find(|&orientation| {
             let ((lines, length), (vectors, matrix)) = (orientation.order(shape), planner.left_and_right(orientation));
+            let places = lines.saturating_mul(length).max(vectors.store.slots() as u64);
             (lines == 1 || lines <= MOST_THIN_LINES.min(length / 4))
                 && !matrix.store.is_dense()
-                && fits_bitmap(lines.saturating_mul(length).max(vectors.store.slots() as u64), matrix.store.nvals)
+                && fits_bitmap(places, [&vectors.store, &matrix.store])
         })?;
         let (vectors, matrix) = planner.left_and_right(orientation);
         let (places, add) = (shape.0 as f64 * shape.1 as f64, &product.semiring.add);

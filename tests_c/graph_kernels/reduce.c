@@ -38,7 +38,32 @@ static void check_row(uint64_t count, uint64_t step, int format) {
     tuples_free(&row);
 }
 
+// The sums of the rows, and of the columns, of a matrix with far more of them than entries.
+static void check_lines(GrB_Descriptor descriptor, GrB_Index line, int64_t expected) {
+    const GrB_Index side = (1 << 20) + 1;
+    test_case("sums of %s", descriptor ? "columns" : "rows");
+    Entry entries[] = {{5, 9, 1}, {5, side - 1, 2}, {side - 1, 9, 4}};
+    Tuples tuples = {.rows = side, .cols = side, .count = COUNT_OF(entries), .entries = entries};
+    GrB_Matrix matrix = tuples_to_matrix(&tuples, GrB_INT64, GxB_HYPERSPARSE);
+    GrB_Vector sums;
+    OK(GrB_Vector_new(&sums, GrB_INT64, side));
+    test_log_begin();
+    GrB_Info info = GrB_Matrix_reduce_Monoid(sums, NULL, NULL, GrB_PLUS_MONOID_INT64, matrix, descriptor);
+    check_gpu_log(test_log_end(), "kernel=walk");
+    OK(info);
+    GrB_Index count;
+    int64_t sum;
+    OK(GrB_Vector_nvals(&count, sums));
+    OK(GrB_Vector_extractElement_INT64(&sum, sums, line));
+    CHECK_EQUAL(count, 2);
+    CHECK_EQUAL(sum, expected);
+    OK(GrB_Vector_free(&sums));
+    OK(GrB_Matrix_free(&matrix));
+}
+
 void test_reduce(void) {
+    check_lines(NULL, 5, 3);
+    check_lines(GrB_DESC_T0, 9, 5);
     const uint64_t counts[] = {2, 15, 16, 17, 511, 2049, 16385, 100003};
     for (size_t turn = 0; turn < COUNT_OF(counts); turn++) {
         check_row(counts[turn], 2, GxB_SPARSE);

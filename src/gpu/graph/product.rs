@@ -1,5 +1,6 @@
 //! The masked product: `T(i,j) = sum over k of left(i,k) * right(j,k)`, for the places that a mask allows.
 
+use super::entrywise::is_thin;
 use super::job::{Problem, at_places};
 use super::launch::MOST_POSITIONS;
 use super::places::Places;
@@ -16,16 +17,25 @@ const SPARSEST_BITMAP: u64 = 64;
 /// The longest dot of two iso full operands that is worth walking along.
 const LONGEST_CONSTANT_DOT: u64 = 1 << 20;
 
-/// Whether a flag and a value for each of `places` is memory in proportion to this many entries.
-pub fn fits_bitmap(places: u64, entries: u64) -> bool {
+fn is_in_proportion(places: u64, entries: u64) -> bool {
     places <= entries.saturating_mul(SPARSEST_BITMAP).clamp(SMALL_BITMAP, MOST_POSITIONS)
 }
 
+/// Whether a flag and a value for each of `places` is memory in proportion to one of these operands.
+pub fn fits_bitmap(places: u64, operands: [&Store; 2]) -> bool {
+    let size = |store: &Store| match store.is_dense() && is_thin(store.shape()) {
+        true => store.places(),
+        false if is_constant(store) => 0,
+        false => store.nvals,
+    };
+    operands.into_iter().any(|store| is_in_proportion(places, size(store)))
+}
+
 fn has_room(Problem { mask, left, right, .. }: &Problem) -> bool {
+    let places = left.majors.saturating_mul(right.majors);
     let occupied = |store: &Store| store.nvals.min(store.lines() as u64);
-    let stored = |store: &Store| if is_constant(store) { 0 } else { store.nvals };
-    let entries = occupied(left).saturating_mul(occupied(right)).max(stored(left)).max(stored(right));
-    fits_bitmap(left.majors.saturating_mul(right.majors), entries)
+    fits_bitmap(places, [left, right])
+        || is_in_proportion(places, occupied(left).saturating_mul(occupied(right)))
         || mask.is_some_and(|mask| !mask.complement && !is_constant(mask.store))
 }
 
