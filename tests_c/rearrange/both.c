@@ -67,8 +67,8 @@ void check_on_both(Operation *operation, const void *arguments, const char *word
     for (size_t at = 0; at < expected.count; at++) {
         CHECK_EQUAL(actual.rows[at], expected.rows[at]);
         CHECK_EQUAL(actual.cols[at], expected.cols[at]);
-        CHECK_THAT(memcmp(&actual.values[at], &expected.values[at], sizeof(double)) == 0, "entry %zu is %.17g, not %.17g",
-                   at, actual.values[at], expected.values[at]);
+        const double got = actual.values[at], wanted = expected.values[at];
+        CHECK_THAT(memcmp(&got, &wanted, sizeof got) == 0, "entry %zu is %.17g, not %.17g", at, got, wanted);
     }
     free_contents(expected);
     free_contents(actual);

@@ -62,7 +62,7 @@ void test_extract(void) {
     const Input sparse = {40, 200, {UNIFORM, {9, 0, 0, 70, 1, END}}, .format = GxB_SPARSE};
     const Input hypersparse = {40, 60, {UNIFORM, {9, 0, 20, END}}, GxB_HYPERSPARSE, .stretch_bits = 50};
     const Input iso = {50, 30, {UNIFORM, {4, END}}, GxB_SPARSE, .iso = true, .by_col = true};
-    const Input large = {300, 2000, {TOP_HEAVY, {1200, 0, 2, 9, 30, 0, 1, 5, 3, 3, 0, 0, 8, END}}, .format = GxB_SPARSE};
+    const Input large = {300, 2000, {TOP_HEAVY, {1200, 0, 2, 9, 30, 0, 1, 5, 3, 0, 0, 8, END}}, .format = GxB_SPARSE};
     const Input long_rows = {4, 600, {UNIFORM, {500, END}}, .format = GxB_SPARSE};
 
     // Each kind of list meets each other kind on one of the inputs.

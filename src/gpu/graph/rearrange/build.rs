@@ -43,6 +43,8 @@ pub fn can_combine(op: &BinaryOp, values: &Values) -> bool {
 
 /// The result has the type `ty`, which must be the operator's. With no operator, a place keeps its last tuple.
 pub fn build(stream: Stream, shape: (u64, u64), tuples: &Tuples, op: Option<&BinaryOp>, ty: Type) -> Result<Store> {
+    // Where compiling is not allowed, that should show before the upload.
+    for_entries(stream)?;
     note!("kernel=build");
     let iso = tuples.values.iso_value().map(|value| value.cast(ty));
     let mut entries =
