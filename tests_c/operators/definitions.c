@@ -271,9 +271,11 @@ static void brighter_of_large(void *z, const void *x, const void *y) {
 
 static void what_suits_no_gpu_runs_on_the_cpu(void) {
     char text[2048];
-    // These macros are also the kernels'.
-    sprintf(text, "#include <string.h>\n#define THREADS 3\n#define LANES (THREADS + 1) // four\n%s", brighter_text);
+    // The kernels use these names too.
+    sprintf(text, "#include <string.h>\n#define THREADS 3\n#define lesser(x) (x + 1) // one\n%s", brighter_text);
     check_accumulation(colour, brighter, text, NULL);
+    sprintf(text, "#define LANES 3\n%s", brighter_text);
+    check_accumulation(colour, brighter, text, "redefines the macro LANES");
     sprintf(text, "static int class(void) { return 0; } %s", brighter_text);
     check_accumulation(colour, brighter, text, "does not compile");
     sprintf(text, "static int peek(uint64_t address) { return *(int *)address; } %s", brighter_text);

@@ -46,7 +46,7 @@ pub(super) fn expression(
     });
     let names = names.collect::<Result<Vec<_>>>()?;
     let parameters: Vec<&str> = arguments.iter().copied().chain(theta.map(|_| "theta")).collect();
-    let text = definitions(unit, &screen(&unit.text)?) + &caller(unit.name, &names, &parameters);
+    let text = definitions(unit)? + &caller(unit.name, &names, &parameters);
     let hash = format!("{:0HASH_DIGITS$x}", xxh3_128(text.as_bytes()));
     let theta = theta.and_then(Value::gpu_literal).map(|literal| format!(", {literal}")).unwrap_or_default();
     let expression = format!("{NAMESPACE}{hash}::lacuna_call({}{theta})", arguments.join(", "));
@@ -58,15 +58,23 @@ pub(super) fn expression(
     Ok(lasting)
 }
 
-fn definitions(unit: &Unit, Screened { text, macros }: &Screened) -> String {
-    let mut whole = String::from("LACUNA_BEGIN_C\n");
-    whole.extend(macros.iter().map(|name| format!("#pragma push_macro(\"{name}\")\n#undef {name}\n")));
-    whole += text;
+fn definitions(unit: &Unit) -> Result<String> {
+    let Screened { text, macros } = screen(&unit.text)?;
+    // NVRTC cannot save and restore a macro.
+    if let Some(name) = macros.iter().find(|name| is_defined_earlier(name)) {
+        return Err(error!(NotImplemented, "the definition redefines the macro {name}"));
+    }
+    let mut whole = format!("LACUNA_BEGIN_C\n{text}");
     whole.extend(unit.sizes.iter().map(|(name, size)| {
         format!("static_assert(sizeof({name}) == {size}, \"{name} was said to have {size} bytes\");\n")
     }));
-    whole.extend(macros.iter().map(|name| format!("#undef {name}\n#pragma pop_macro(\"{name}\")\n")));
-    whole + "LACUNA_END_C\n"
+    whole.extend(macros.iter().map(|name| format!("#undef {name}\n")));
+    Ok(whole + "LACUNA_END_C\n")
+}
+
+fn is_defined_earlier(name: &str) -> bool {
+    let mut in_library = LIBRARY.lines().filter_map(|line| line.strip_prefix("#define ")?.split([' ', '(']).next());
+    name == "LANES" || name.starts_with("LACUNA_") || in_library.any(|known| known == name)
 }
 
 /// A function of values that calls the user's function of pointers. Parameters named from `i` or `j` are indices.
