@@ -71,9 +71,9 @@ impl State {
         if store.is_dense() {
             return self.set_dense(place, value);
         }
-        // Otherwise an entry of the store is in the log only if the store is iso.
-        let may_overwrite = store.nvals > 0 && !store.iso && !self.pending.may_hide_entries();
-        if may_overwrite && let Some(slot) = store.view()?.find(place.0, place.1) {
+        if self.may_overwrite()
+            && let Some(slot) = store.view()?.find(place.0, place.1)
+        {
             return write(Store::edit(&mut self.contents.store), slot, value);
         }
         self.log(place, value, true)
@@ -98,6 +98,38 @@ impl State {
             None if self.pending.is_empty() => Ok(()),
             _ => self.log_removal(place),
         }
+    }
+
+    /// Sets or removes the entries at distinct majors and minors of a sparse store: all of them, or on an error none.
+    /// False, with none changed, if the store is dense or the log is due to be merged.
+    pub(super) fn change_elements(&mut self, changes: &[((u64, u64), Option<Value>)]) -> Result<bool> {
+        if self.contents.store.is_dense() || self.is_log_due() {
+            return Ok(false);
+        }
+        let removed = self.removed_value()?;
+        self.pending.reserve(changes.len(), self.ty().size())?;
+        let overwrites = self.may_overwrite() && self.contents.store.is_on_host();
+        if overwrites {
+            Store::edit(&mut self.contents.store).values.host_mut()?;
+        } else if !self.contents.store.is_on_host() {
+            self.pending.expect_blind_changes();
+        }
+        for (place, value) in changes {
+            let slot = if overwrites { self.contents.store.view()?.find(place.0, place.1) } else { None };
+            match (value, slot) {
+                (Some(value), Some(slot)) => write(Store::edit(&mut self.contents.store), slot, value)?,
+                (None, None) if overwrites && self.pending.is_empty() => {}
+                _ => self.pending.push(*place, value.as_ref().unwrap_or(&removed).bytes(), value.is_some())?,
+            }
+        }
+        Ok(true)
+    }
+
+    /// Whether an entry of a sparse store can be changed where it is, as the log has nothing for its place.
+    #[inline]
+    fn may_overwrite(&self) -> bool {
+        let store = &self.contents.store;
+        store.nvals > 0 && !store.iso && !self.pending.may_hide_entries()
     }
 
     #[inline(always)]
@@ -146,20 +178,29 @@ impl State {
         Ok(true)
     }
 
-    fn log_removal(&mut self, place: (u64, u64)) -> Result<()> {
-        // The value is never read; the iso one lets the store stay iso.
-        let value = self.contents.store.iso_value()?.unwrap_or_else(|| Value::zero(self.ty()));
-        self.log(place, &value, false)
+    /// What is logged with a removal. It is never read, but the iso value lets the store stay iso.
+    fn removed_value(&self) -> Result<Value> {
+        Ok(self.contents.store.iso_value()?.unwrap_or_else(|| Value::zero(self.ty())))
     }
 
+    fn log_removal(&mut self, place: (u64, u64)) -> Result<()> {
+        self.log(place, &self.removed_value()?, false)
+    }
+
+    /// Whether the log should be merged before it grows.
     #[inline]
-    fn log(&mut self, place: (u64, u64), value: &Value, set: bool) -> Result<()> {
+    fn is_log_due(&self) -> bool {
         // Changes that repeat at a few places must not fill memory.
         const LONGEST_IDLE_LOG: usize = 1 << 22;
         let (store, changes) = (&self.contents.store, self.pending.len());
         // A store whose bitmap was put off gets it once it is no longer nearly empty.
         let is_due_bitmap = changes > 0 && self.policy.allows_only_dense() && !is_nearly_empty(store, changes);
-        if is_due_bitmap || changes > LONGEST_IDLE_LOG.max(4 * store.nvals as usize) {
+        is_due_bitmap || changes > LONGEST_IDLE_LOG.max(4 * store.nvals as usize)
+    }
+
+    #[inline]
+    fn log(&mut self, place: (u64, u64), value: &Value, set: bool) -> Result<()> {
+        if self.is_log_due() {
             self.conformed()?;
             let (row, col) = self.orientation().order(place);
             return if set { self.set_element(row, col, value) } else { self.remove_element(row, col) };

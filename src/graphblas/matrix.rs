@@ -179,7 +179,15 @@ impl State {
         let (store, were_dense) = (without_borrowing(Arc::new(store))?, keeps_format && self.counts_as_dense());
         self.set_contents(Operand { store, orientation: self.orientation() });
         self.due_dense = Some(were_dense);
-        self.reformat()
+        self.reformat_if_possible();
+        Ok(())
+    }
+
+    /// For after a change that cannot be undone. A format that there is no memory for waits until it is seen.
+    pub(super) fn reformat_if_possible(&mut self) {
+        if self.reformat().is_err() {
+            self.due_dense = Some(self.policy.makes_dense(&self.contents.store, self.counts_as_dense()));
+        }
     }
 
     fn counts_as_dense(&self) -> bool {

@@ -248,13 +248,15 @@ impl<'a> Output<'a> {
     fn update(&self, state: &mut State, result: &Store, mask: Option<Mask>) -> Result<()> {
         let (accum, replace, orientation) = (self.accum, self.replace, self.orientation);
         let update = Update { result: result.view()?, mask, accum, replace, orientation };
-        if !state.contents.store.is_dense() && update.is_small_beside(state.contents.store.nvals) {
-            return update_by_elements(state, &update);
+        let is_small = !state.contents.store.is_dense() && update.is_small_beside(state.contents.store.nvals);
+        if is_small && update_by_elements(state, &update)? {
+            return Ok(());
         }
         let old = &state.finished()?.store;
         if old.is_dense() && update.suits_in_place() {
             update.in_place(state.edit()?)?;
-            return state.reformat();
+            state.reformat_if_possible();
+            return Ok(());
         }
         let new = match mask.filter(|mask| !mask.complement && mask.view.slots < result.slots() / 4) {
             Some(mask) => {
@@ -271,19 +273,14 @@ fn wait_if_blocking(state: &mut State) -> Result<()> {
 }
 
 /// A few changes to a large sparse output join its pending ones, so that they do not cost a pass over it.
-fn update_by_elements(state: &mut State, update: &Update) -> Result<()> {
+/// False if they are still to be made.
+fn update_by_elements(state: &mut State, update: &Update) -> Result<bool> {
     let ty = state.ty();
     let changes = update.changes(ty, &mut |place| {
         let (row, col) = update.orientation.order(place);
         state.element(row, col)
     })?;
-    changes.into_iter().try_for_each(|(place, value)| {
-        let (row, col) = update.orientation.order(place);
-        match value {
-            Some(value) => state.set_element(row, col, &value),
-            None => state.remove_element(row, col),
-        }
-    })
+    state.change_elements(&changes)
 }
 
 /// Checks that `output = accum(output, result)`, or with no accumulator `output = result`, has types that cast.

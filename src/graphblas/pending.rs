@@ -74,13 +74,23 @@ impl Pending {
         Ok(())
     }
 
+    /// Makes room for `count` more changes, so that logging them cannot fail.
+    pub fn reserve(&mut self, count: usize, value_size: usize) -> Result<()> {
+        while self.room - self.len() < count {
+            self.grow(value_size)?;
+        }
+        Ok(())
+    }
+
     #[cold]
     fn grow(&mut self, value_size: usize) -> Result<()> {
         let more = self.room.max(32);
-        reserve(&mut self.majors, more)?;
-        reserve(&mut self.minors, more)?;
-        reserve(&mut self.sets, more)?;
-        reserve(&mut self.values, more * value_size)?;
+        // `reserve` counts from the length, which may be short of the room.
+        let wanted = self.room + more - self.len();
+        reserve(&mut self.majors, wanted)?;
+        reserve(&mut self.minors, wanted)?;
+        reserve(&mut self.sets, wanted)?;
+        reserve(&mut self.values, wanted * value_size)?;
         self.room += more;
         Ok(())
     }

@@ -196,13 +196,10 @@ static void operate(Model *models, Model *output, Random *random) {
 }
 
 static void change_elements(Model *model, Random *random) {
-    const Shape shape = model->shape;
     for (int changes = random_between(random, 1, 4); changes > 0; changes--) {
-        const size_t at = random_below(random, cell_count(shape));
-        const GrB_Index row = at / shape.cols * shape.spread, col = at % shape.cols * shape.spread;
-        const Cell cell = model->cells[at] = (Cell){random_chance(random, 0.6), random_between(random, 1, 2)};
-        OK(cell.is_there ? GrB_Matrix_setElement_INT32(model->matrix, cell.value, row, col)
-                         : GrB_Matrix_removeElement(model->matrix, row, col));
+        const size_t at = random_below(random, cell_count(model->shape));
+        const bool is_there = random_chance(random, 0.6);
+        set_cell(model, at, (Cell){is_there, random_between(random, 1, 2)});
     }
 }
 

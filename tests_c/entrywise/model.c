@@ -47,6 +47,14 @@ void refill(Model *model, Random *random, double density, bool iso) {
     free(tuples.values);
 }
 
+void set_cell(Model *model, size_t at, Cell cell) {
+    const Shape shape = model->shape;
+    const GrB_Index row = at / shape.cols * shape.spread, col = at % shape.cols * shape.spread;
+    model->cells[at] = cell;
+    OK(cell.is_there ? GrB_Matrix_setElement_INT32(model->matrix, cell.value, row, col)
+                     : GrB_Matrix_removeElement(model->matrix, row, col));
+}
+
 void check_entries(const Model *model) {
     const Shape shape = model->shape;
     Tuples tuples = room_for(cell_count(shape));

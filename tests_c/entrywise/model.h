@@ -37,6 +37,7 @@ Model new_model(Shape shape);
 void free_model(Model *model);
 // Gives it new entries from -2 to 3, or with `iso` all 2.
 void refill(Model *model, Random *random, double density, bool iso);
+void set_cell(Model *model, size_t at, Cell cell);
 // Reads the entries, which brings them to the host.
 void check_entries(const Model *model);
 
@@ -51,5 +52,6 @@ GrB_Descriptor descriptor_of(const Write *write);
 
 void test_chains(TestBackend backend);
 void test_residency(TestBackend backend);
+void test_short_of_memory(void);
 
 #endif
