@@ -98,7 +98,9 @@ pub fn apply(target: &Target, map: Map, a: &Matrix) -> Result<()> {
     let a = a.snapshot()?.transposed_if(transpose);
     let (op_input, scalar) = match map {
         Map::Cast(ty) => (Some(ty), None),
-        Map::Unary(op, thunk) => (op.declared_x_type(), thunk.zip(op.thunk_type())),
+        Map::Unary(op, thunk) => {
+            (if op.is_positional() { op.x_type() } else { op.declared_x_type() }, thunk.zip(op.thunk_type()))
+        }
         Map::BindFirst(op, scalar) => (op.y_type(), Some(scalar).zip(op.x_type())),
         Map::BindSecond(op, scalar) => (op.x_type(), Some(scalar).zip(op.y_type())),
     };
