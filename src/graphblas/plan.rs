@@ -10,6 +10,8 @@ const SAXPY_SETUP_STEPS: f64 = 8.0;
 const SAXPY_STEPS: f64 = 3.0;
 /// A probe of a marked line is one bit test, and half of them are cut off.
 const PROBE_STEPS: f64 = 0.25;
+/// A probe that hits must find both values, which costs more than a term of a saxpy.
+const HIT_STEPS: f64 = 4.0 * SAXPY_STEPS;
 const DOT_SETUP_STEPS: f64 = 4.0;
 /// Averages mislead on skewed graphs, so for this many entries or more the lengths of lines are sampled.
 const SAMPLED_FROM: usize = 1 << 14;
@@ -66,7 +68,11 @@ impl Planner<'_> {
             let mask = listed.filter(|_| left.is_on_host() && right.is_on_host())?;
             mean_over_entries(mask, |i, j| per_dot(length(&left, i), length(&right, j)))
         };
+        // Without a mask, every term of the product is a hit.
+        let depth = self.a.shape().1.max(1) as f64;
+        let hits = if dense || self.mask.is_some() { 0.0 } else { dots * left_length * right_length / depth };
         let steps = candidates * DOT_SETUP_STEPS
+            + hits * HIT_STEPS
             + dots * sampled().unwrap_or_else(|| per_dot(left_length, right_length))
             + transposing(left, orientation)
             + transposing(right, orientation.flipped());
