@@ -3,7 +3,7 @@
 use std::ffi::c_void;
 use std::ptr::null_mut;
 
-use super::arguments::{explicit_indices, scalar_value, user_type};
+use super::arguments::{explicit_indices, scalar_value};
 use super::handles::{array, optional, optional_array_mut, output, required};
 use super::operators::GrB_BinaryOp;
 use super::{GrB_Index, GrB_Matrix, GrB_Scalar, GrB_Vector};
@@ -38,7 +38,7 @@ impl Places {
     }
 }
 
-/// With no type given, the values have the matrix's user-defined one.
+/// With no type given, the values have the matrix's, even if that is built in.
 unsafe fn build_from(
     matrix: &Matrix,
     places: Places,
@@ -48,7 +48,7 @@ unsafe fn build_from(
 ) -> Result<()> {
     // SAFETY: passed on to the caller.
     unsafe {
-        let ((rows, cols), ty) = (places.slices()?, ty.map_or_else(|| user_type(matrix.ty()), Ok)?);
+        let ((rows, cols), ty) = (places.slices()?, ty.unwrap_or(matrix.ty()));
         let bytes = array(values, places.2.saturating_mul(ty.size() as u64), "the list of values")?;
         build(matrix, rows, cols, Values { ty, bytes, iso: false }, duplicates(dup)?)
     }
@@ -68,7 +68,7 @@ unsafe fn extract_to(
 ) -> Result<()> {
     // SAFETY: passed on to the caller.
     unsafe {
-        let (room, ty) = (output(nvals, "nvals")?, ty.map_or_else(|| user_type(matrix.ty()), Ok)?);
+        let (room, ty) = (output(nvals, "nvals")?, ty.unwrap_or(matrix.ty()));
         let wants_any = !(rows.is_null() && cols.is_null() && values.is_null());
         *room = extract_tuples(matrix, ty, |nvals| {
             ensure!(nvals <= *room || !wants_any, InsufficientSpace, "{nvals} entries do not fit in {room} places");
