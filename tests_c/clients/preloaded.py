@@ -29,8 +29,7 @@ def pytest_configure(config: pytest.Config) -> None:
 
 
 def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> None:
-    expectations = EXPECTATIONS[config.getoption("--client")]
-    reasons = expectations["private_details"] | expectations["fail_on_suitesparse"]
+    reasons = EXPECTATIONS[config.getoption("--client")]["private_details"]
     for item in items:
         if reason := reasons.get(f"{item.path.stem}::{item.name}"):
             item.add_marker(pytest.mark.xfail(reason=reason, strict=True))
