@@ -85,6 +85,8 @@ static void mismatched_types(void) {
     EXPLAINED(GrB_transpose(c, NULL, NULL, opaque, NULL), GrB_DOMAIN_MISMATCH, "type");
     EXPLAINED(GrB_mxm(c, NULL, GxB_FIRSTI_INT64, PLUS_TIMES, a, a, NULL), GrB_DOMAIN_MISMATCH, "accum");
     REFUSED(GrB_Matrix_reduce_FP64(&sum, NULL, GrB_PLUS_MONOID_FP64, opaque, NULL), GrB_DOMAIN_MISMATCH);
+    GrB_Index room = 1;
+    REFUSED(GrB_Matrix_extractTuples_UDT(NULL, NULL, &sum, &room, a), GrB_DOMAIN_MISMATCH);
     OK(GrB_Matrix_free(&opaque));
     OK(GrB_Type_free(&triple));
 }

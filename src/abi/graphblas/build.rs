@@ -3,7 +3,7 @@
 use std::ffi::c_void;
 use std::ptr::null_mut;
 
-use super::arguments::{explicit_indices, scalar_value};
+use super::arguments::{explicit_indices, scalar_value, user_type};
 use super::handles::{array, optional, optional_array_mut, output, required};
 use super::operators::GrB_BinaryOp;
 use super::{GrB_Index, GrB_Matrix, GrB_Scalar, GrB_Vector};
@@ -68,7 +68,7 @@ unsafe fn extract_to(
 ) -> Result<()> {
     // SAFETY: passed on to the caller.
     unsafe {
-        let (room, ty) = (output(nvals, "nvals")?, ty.unwrap_or(matrix.ty()));
+        let (room, ty) = (output(nvals, "nvals")?, ty.map_or_else(|| user_type(matrix.ty()), Ok)?);
         let wants_any = !(rows.is_null() && cols.is_null() && values.is_null());
         *room = extract_tuples(matrix, ty, |nvals| {
             ensure!(nvals <= *room || !wants_any, InsufficientSpace, "{nvals} entries do not fit in {room} places");
