@@ -174,7 +174,9 @@ bool oracle_overlooked(const Report &ours, const Report &theirs) {
     case GrB_NULL_POINTER: return ours.fault == Fault::Null && accepted;
     case GrB_DOMAIN_MISMATCH: return (ours.input_is_empty && accepted) || theirs.status == GrB_NO_VALUE;
     case GrB_INVALID_INDEX: return ours.out_of_range && accepted;
-    case GrB_INDEX_OUT_OF_BOUNDS: return ours.out_of_range && (accepted || theirs.status == GrB_INVALID_INDEX);
+    case GrB_INDEX_OUT_OF_BOUNDS:
+        // A null descriptor undoes a transposition, which can put indices out of range too.
+        return (ours.out_of_range || ours.fault == Fault::Null) && (accepted || theirs.status == GrB_INVALID_INDEX);
     default: return false;
     }
 }
