@@ -247,7 +247,7 @@ static void take_step(Model *models, Random *random) {
 
 // Sparse operands with enough entries to get a kernel of their own on a small GPU, which the emulator is.
 static void test_large(TestBackend backend) {
-    enum { CALLS = 12 };
+    const int calls = test_under_sanitizer() ? 4 : 12;
     Random random = random_from_seed(1);
     Model models[MATRICES];
     test_log_begin();
@@ -255,7 +255,7 @@ static void test_large(TestBackend backend) {
         models[number] = new_model((Shape){450, 450, 3});
         refill(&models[number], &random, 0.6, false);
     }
-    for (int call = 0; call < CALLS; call++) {
+    for (int call = 0; call < calls; call++) {
         test_case("large call %d", call);
         operate(models, &models[0], &random);
         check_entries(&models[0]);
@@ -271,7 +271,12 @@ void test_chains(TestBackend backend) {
     const char *const kernels[] = {"sweep", "follow", "merge", "compress", "exchange", "gather", "embed"};
     bool has_run[COUNT_OF(kernels)] = {false};
     const int chains = test_under_sanitizer() ? 20 : 60;
+    bool has_run_all = true;
     for (int chain = 0; chain < chains; chain++) {
+        if (!test_in_shard(chain)) {
+            has_run_all = false;
+            continue;
+        }
         Random random = random_from_seed(chain);
         Model models[MATRICES];
         test_case("chain %d", chain);
@@ -295,8 +300,10 @@ void test_chains(TestBackend backend) {
             has_run[kernel] |= strstr(log, kernels[kernel]) != NULL;
         }
     }
-    for (size_t kernel = 0; kernel < COUNT_OF(kernels); kernel++) {
+    for (size_t kernel = 0; has_run_all && kernel < COUNT_OF(kernels); kernel++) {
         CHECK_THAT(has_run[kernel] == (backend != TEST_CPU), "kernel %s", kernels[kernel]);
     }
-    test_large(backend);
+    if (test_in_shard(chains)) {
+        test_large(backend);
+    }
 }

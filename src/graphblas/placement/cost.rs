@@ -27,8 +27,10 @@ const COMPILATION: f64 = 0.6;
 
 /// One-off costs may add this share to the time that the program would take on the CPU alone.
 const OVERHEAD_SHARE: f64 = 0.4;
-/// Work that has gone on for a while tends to go on, so a move is made once this share of it has been lost.
-const REGRET_SHARE: f64 = 0.25;
+/// A move is made once this share of it has been lost. Work that has gone on for a while tends to go on, and the gain
+/// on the GPU is the larger by far.
+const SHARE_TO_DEVICE: f64 = 0.25;
+const SHARE_TO_HOST: f64 = 1.0;
 
 thread_local! {
     /// Time lost by staying on the host, and by staying on the device.
@@ -92,10 +94,13 @@ impl Costs {
         let gpu_is_faster = self.on_gpu < self.on_cpu;
         let ((fast, to_fast), (slow, to_slow)) = if gpu_is_faster { (gpu, cpu) } else { (cpu, gpu) };
         let loss = slow + to_slow - fast;
-        let takes_faster = REGRETS.with(|regrets| {
-            let regret = &regrets[usize::from(!gpu_is_faster)];
-            let is_due = regret.get() + loss >= REGRET_SHARE * to_fast && (!gpu_is_faster || self.affords(start));
-            regret.set(if is_due { (regret.get() - REGRET_SHARE * to_fast).max(0.0) } else { regret.get() + loss });
+        let price = to_fast * if gpu_is_faster { SHARE_TO_DEVICE } else { SHARE_TO_HOST };
+        let takes_faster = REGRETS.with(|[on_host, on_device]| {
+            let (regret, opposite) = if gpu_is_faster { (on_host, on_device) } else { (on_device, on_host) };
+            let is_due = regret.get() + loss >= price && (!gpu_is_faster || self.affords(start));
+            regret.set(if is_due { (regret.get() - price).max(0.0) } else { regret.get() + loss });
+            // Small steps between large ones must not draw the data away from where the large ones want it.
+            opposite.set((opposite.get() - (slow - fast)).max(0.0));
             is_due
         });
         takes_faster == gpu_is_faster
