@@ -3,8 +3,11 @@
 
 #include <cstddef>
 
+// Under HIP's own tag, which rocsparse.h declares too.
+struct ihipStream_t;
+
 namespace emulator {
-struct Stream;
+using Stream = ihipStream_t;
 struct Event;
 struct Module;
 struct Function;

@@ -5,9 +5,7 @@
 
 #include "emulator.h"
 
-namespace emulator {
-
-struct Stream {
+struct ihipStream_t {
     int device;
     bool blocking;
     std::deque<std::function<void()>> queue;
@@ -24,6 +22,8 @@ struct Stream {
         }
     }
 };
+
+namespace emulator {
 
 struct Event {
     std::shared_ptr<Stream> stream;
