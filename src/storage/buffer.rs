@@ -48,6 +48,13 @@ impl Buffer {
         ZEROS.clone()
     }
 
+    /// Keeps all but the first `used` bytes of a new host array from ever crossing the bus.
+    pub fn limit(&mut self, used: usize) {
+        if let Some(copies) = Arc::get_mut(&mut self.0) {
+            copies.bytes = copies.bytes.min(used.max(16));
+        }
+    }
+
     /// The size, which may exceed what the matrix uses.
     pub fn bytes(&self) -> usize {
         self.0.bytes
@@ -98,7 +105,7 @@ impl Buffer {
             return Ok(copy);
         }
         let copy = Arc::new(gpu.stream().alloc(self.bytes())?);
-        gpu.stream().upload(copy.ptr(), host.as_slice())?;
+        gpu.stream().upload(copy.ptr(), &host.as_slice()[..self.bytes()])?;
         if !self.is_borrowed() {
             *slot = Some(copy.clone());
             drop(slot);

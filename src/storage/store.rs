@@ -199,6 +199,15 @@ impl Store {
         Ok(store)
     }
 
+    /// For arrays just taken from a caller, which may have far more room than entries.
+    pub fn ignore_spare_room(&mut self) {
+        let slots = self.slots();
+        self.values.limit(if self.iso { 1 } else { slots } * self.ty.size());
+        if let Pattern::Hypersparse { indices, .. } | Pattern::Sparse { indices, .. } = &mut self.pattern {
+            indices.buffer.limit(slots * indices.width.bytes());
+        }
+    }
+
     pub fn buffers_mut(&mut self) -> impl Iterator<Item = &mut Buffer> {
         let buffers = match &mut self.pattern {
             Pattern::Hypersparse { list, offsets, indices, .. } => {

@@ -31,7 +31,7 @@ if(LACUNA_EMULATOR_ENVIRONMENT)
         ${emulated} LACUNA_BACKEND=hip LACUNA_EMULATOR_ROCM=6 LACUNA_EMULATOR_POOLS=0)
 endif()
 
-lacuna_test(kernel_cache_race COMMAND "${CMAKE_CURRENT_LIST_DIR}/cache-race" "${KERNEL_TOOL}" transpose
+lacuna_test(kernel_cache_race COMMAND "${CMAKE_CURRENT_LIST_DIR}/cache-race" "${KERNEL_TOOL}" graph_sort
     ENVIRONMENT ${WITH_NVRTC} NEEDS "${NVRTC_LIBRARY_DIR}")
 
 # The compile matrix. Each test uses one core, as CTest runs them side by side.

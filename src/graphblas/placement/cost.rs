@@ -118,6 +118,13 @@ impl Costs {
         LACKED_KERNEL.set(true);
     }
 
+    /// Estimates run low on inputs that miss the cache, so what a step really took on the CPU counts as regret too.
+    pub fn note_time_on_cpu(&self, seconds: f64) {
+        if self.on_gpu < self.on_cpu {
+            REGRETS.with(|[on_host, _]| on_host.set(on_host.get() + (seconds - self.on_cpu - self.to_host).max(0.0)));
+        }
+    }
+
     pub fn affords_compiling(&self) -> bool {
         self.affords(COMPILATION)
     }

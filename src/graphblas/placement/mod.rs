@@ -64,28 +64,28 @@ impl<'a> Job<'a> {
         Self { gpu_steps: self.gpu_steps.filter(|_| gpu_can), ..self }
     }
 
-    /// The GPU to run on, and under `auto` the costs that chose it.
+    /// The GPU to run on, if any. Under `auto` it sets `costs` to those that decided.
     #[inline]
-    fn place(&self) -> Result<Option<(&'static Gpu, Option<Costs>)>> {
-        let costs = match (settings::backend()?, self.gpu_steps, CURRENT.get()) {
+    fn place(&self, costs: &mut Option<Costs>) -> Result<Option<&'static Gpu>> {
+        match (settings::backend()?, self.gpu_steps, CURRENT.get()) {
             (BackendChoice::Cpu, ..) | (BackendChoice::Auto, None, _) => return Ok(None),
             (_, None, _) => {
                 note!("fallback=\"no GPU kernel for these arguments\"");
                 return Ok(None);
             }
-            (_, _, Some(gpu)) => return Ok(Some((gpu, None))),
+            (_, _, Some(gpu)) => return Ok(Some(gpu)),
             (BackendChoice::Auto, Some(gpu_steps), _) => {
-                let costs = Costs::of(self.inputs, self.cpu_steps, gpu_steps)
-                    .filter(|costs| costs.is_worth_trying() && costs.choose_gpu());
-                let Some(costs) = costs else { return Ok(None) };
-                Some(costs)
+                *costs = Costs::of(self.inputs, self.cpu_steps, gpu_steps);
+                if !costs.as_ref().is_some_and(|costs| costs.is_worth_trying() && costs.choose_gpu()) {
+                    return Ok(None);
+                }
             }
-            _ => None,
-        };
+            _ => {}
+        }
         let starting = (!device::started()).then(Instant::now);
         let gpu = steered_gpu()?;
         starting.inspect(|since| cost::book(0.0, since.elapsed().as_secs_f64()));
-        Ok(gpu.map(|gpu| (gpu, costs)))
+        Ok(gpu)
     }
 }
 
@@ -102,20 +102,24 @@ fn steered_gpu() -> Result<Option<&'static Gpu>> {
 /// compiler, so `on_gpu` must change nothing before it can no longer fail in those ways.
 #[inline]
 pub fn run<T>(job: &Job, on_gpu: impl Fn(Stream) -> Result<T>, on_cpu: impl FnOnce() -> Result<T>) -> Result<T> {
-    if let Some((gpu, costs)) = job.place()? {
+    let mut costs = None;
+    if let Some(gpu) = job.place(&mut costs)? {
         let mut result = None;
-        if try_on(gpu, costs, &mut |stream| on_gpu(stream).map(|value| result = Some(value)))?
+        if try_on(gpu, costs.as_ref(), &mut |stream| on_gpu(stream).map(|value| result = Some(value)))?
             && let Some(result) = result
         {
             return Ok(result);
         }
     }
     note!("backend=cpu");
-    on_cpu()
+    let timed = costs.map(|costs| (costs, Instant::now()));
+    let result = on_cpu();
+    timed.inspect(|(costs, started)| costs.note_time_on_cpu(started.elapsed().as_secs_f64()));
+    result
 }
 
 /// False if the CPU should take over.
-fn try_on(gpu: &'static Gpu, costs: Option<Costs>, step: &mut dyn FnMut(Stream) -> Result<()>) -> Result<bool> {
+fn try_on(gpu: &'static Gpu, costs: Option<&Costs>, step: &mut dyn FnMut(Stream) -> Result<()>) -> Result<bool> {
     struct Leave(Option<&'static Gpu>);
     impl Drop for Leave {
         fn drop(&mut self) {
@@ -129,7 +133,7 @@ fn try_on(gpu: &'static Gpu, costs: Option<Costs>, step: &mut dyn FnMut(Stream) 
         }
         outcome => outcome,
     };
-    let outcome = match &costs {
+    let outcome = match costs {
         Some(costs) => {
             let may_compile = costs.affords_compiling();
             let (outcome, compiling) = device::metering_compilation(may_compile, attempt);

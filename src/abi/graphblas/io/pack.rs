@@ -65,6 +65,7 @@ unsafe fn pack(matrix: &Matrix, orientation: Orientation, format: Format, offer:
         let owned = unsafe { wrap(slot.replace(null_mut()), bytes, 1, Some(heap), "an array") }?;
         store.buffers_mut().filter(|buffer| buffer.is_same_as(&borrowed)).for_each(|buffer| *buffer = owned.clone());
     }
+    store.ignore_spare_room();
     state.set_contents(Operand::new(store, orientation));
     Ok(())
 }
