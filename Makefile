@@ -52,12 +52,12 @@ configure:
 programs: library configure
 	"$(CMAKE_BIN)/cmake" --build $(BUILD) --parallel $(JOBS) $(if $(PROGRAMS),--target $(PROGRAMS)) -- --quiet
 
-bench: DEPS = cmake suitesparse10
+bench: DEPS = cmake suitesparse9 suitesparse10
 bench: PROGRAMS = benchmarks
 bench: programs
 	$(BUILD)/kit/run bench $(BENCH)
 
-gpu-kit: DEPS = cmake nvrtc suitesparse10
+gpu-kit: DEPS = cmake nvrtc suitesparse9 suitesparse10
 gpu-kit: PROGRAMS = kit
 gpu-kit: programs
 	scripts/pack-gpu-kit $(BUILD)/kit build/gpu-kit.tar.xz

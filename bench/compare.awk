@@ -1,9 +1,12 @@
-# Sets Lacuna's rows (the second file) beside SuiteSparse's (the first), and fails if a checksum differs.
+# Sets Lacuna's rows (the second file) beside the best of SuiteSparse's (the first), and fails if a checksum differs.
 # With an empty first file it prints Lacuna's rows alone.
 function magnitude(x) { return x < 0 ? -x : x }
 
 BEGIN { printf "%-30s %12s %12s %12s %8s\n", "ms", "Lacuna", "first call", "SuiteSparse", "ratio" }
-FILENAME == ARGV[1] { peer[$1] = $2; peer_checksum[$1] = $4; next }
+FILENAME == ARGV[1] {
+    if (!($1 in peer) || $2 < peer[$1]) { peer[$1] = $2; peer_checksum[$1] = $4 }
+    next
+}
 NF == 2 { printf "%-30s %9d MB %12s %9s MB\n", $1, $2, "", ($1 in peer ? peer[$1] : "-"); next }
 !($1 in peer) { printf "%-30s %12.4f %12.4f %12s %8s  checksum %s\n", $1, $2 * 1e3, $3 * 1e3, "-", "-", $4; next }
 {

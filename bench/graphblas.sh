@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Graph algorithms and single GraphBLAS calls, beside SuiteSparse, with each result checked against its result.
+# Graph algorithms and single GraphBLAS calls, beside the faster SuiteSparse, with each result checked against its result.
 # Arguments are workloads: `small`, or GRAPH:SCALE:ROW,ROW... with the graphs and rows of graph_work.c.
 set -euo pipefail
 
@@ -14,12 +14,21 @@ if (($# == 0)); then
     fi
 fi
 
+peers=("$SUITESPARSE_LIBRARY")
+if [[ -e ${SUITESPARSE9_LIBRARY:-} ]]; then
+    peers+=("$SUITESPARSE9_LIBRARY")
+else
+    echo "SuiteSparse 9.4.5: skipped, as it is not installed; 10.5.1 has no JIT, which slows components and reduce"
+fi
+
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
 # compare PROGRAM ARGUMENT... appends each library's rows to its file.
 compare() {
-    LD_PRELOAD=$SUITESPARSE_LIBRARY GRAPHBLAS_CACHE_PATH=$scratch "$@" >>"$scratch/peer"
+    for peer in "${peers[@]}"; do
+        LD_PRELOAD=$peer GRAPHBLAS_CACHE_PATH=$scratch "$@" >>"$scratch/peer"
+    done
     "$@" >>"$scratch/lacuna"
 }
 

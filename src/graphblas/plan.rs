@@ -1,5 +1,7 @@
 //! The cheapest way to compute `A * B`, from estimates in steps of about one entry visited.
 
+use std::sync::Arc;
+
 use super::operand::Operand;
 use super::output::MaskOperand;
 use crate::cpu::product::Method;
@@ -48,7 +50,7 @@ impl Planner<'_> {
     }
 
     pub fn dot(&self) -> Plan {
-        let orientation = self.mask.map_or(self.orientation, |mask| mask.entries.orientation);
+        let orientation = self.dot_orientation();
         let (left, right) = self.left_and_right(orientation);
         let ((left_lines, left_length), (right_lines, right_length)) =
             (lines_and_length(left, orientation), lines_and_length(right, orientation.flipped()));
@@ -60,23 +62,51 @@ impl Planner<'_> {
             None => candidates,
         };
         let dense = left.store.is_dense() || right.store.is_dense();
-        let per_dot =
-            |left: f64, right: f64| if dense { left.min(right) } else { PROBE_STEPS * right.min(16.0 * left) };
-        let sampled = || {
-            let (left, right) = (left.ready(orientation)?, right.ready(orientation.flipped())?);
-            let length = |store: &Store, major| store.view().map_or(0.0, |view| view.line_at(major).slots() as f64);
-            let mask = listed.filter(|_| left.is_on_host() && right.is_on_host())?;
-            mean_over_entries(mask, |i, j| per_dot(length(&left, i), length(&right, j)))
-        };
+        let per_dot = self.sampled_dot_steps().unwrap_or_else(|| self.dot_steps(left_length, right_length));
         // Without a mask, every term of the product is a hit.
         let depth = self.a.shape().1.max(1) as f64;
         let hits = if dense || self.mask.is_some() { 0.0 } else { dots * left_length * right_length / depth };
         let steps = candidates * DOT_SETUP_STEPS
             + hits * HIT_STEPS
-            + dots * sampled().unwrap_or_else(|| per_dot(left_length, right_length))
+            + dots * per_dot
             + transposing(left, orientation)
             + transposing(right, orientation.flipped());
         Plan { method: Method::Dot, orientation, steps }
+    }
+
+    fn dot_orientation(&self) -> Orientation {
+        self.mask.map_or(self.orientation, |mask| mask.entries.orientation)
+    }
+
+    /// The cost of a dot of two lines of these lengths.
+    fn dot_steps(&self, left: f64, right: f64) -> f64 {
+        let is_dense = self.a.store.is_dense() || self.b.store.is_dense();
+        if is_dense { left.min(right) } else { PROBE_STEPS * right.min(16.0 * left) }
+    }
+
+    /// The mean cost of the dots that a large mask lists.
+    fn sampled_dot_steps(&self) -> Option<f64> {
+        let (mask, orientation) = (self.mask.filter(|mask| !mask.complement)?, self.dot_orientation());
+        let (left, right) = self.left_and_right(orientation);
+        let (left, right) = (on_host(left, orientation)?, on_host(right, orientation.flipped())?);
+        let length = |store: &Store, major| store.view().map_or(0.0, |view| view.line_at(major).slots() as f64);
+        mean_over_entries(&mask.entries.store, |i, j| self.dot_steps(length(&left, i), length(&right, j)))
+    }
+
+    /// How many times longer the lines that dots meet are than the average line.
+    fn skew(&self) -> f64 {
+        let orientation = self.dot_orientation();
+        let (left, right) = self.left_and_right(orientation);
+        let average =
+            self.dot_steps(lines_and_length(left, orientation).1, lines_and_length(right, orientation.flipped()).1);
+        self.sampled_dot_steps().map_or(1.0, |sampled| (sampled / average).max(1.0))
+    }
+
+    fn sampled_terms(&self, orientation: Orientation) -> Option<f64> {
+        let (left, right) = self.left_and_right(orientation);
+        let (left, right) = (left.ready(orientation)?, on_host(right, orientation)?);
+        let length = |k| right.view().map_or(0.0, |view| view.line_at(k).slots() as f64);
+        Some(left.nvals as f64 * mean_over_entries(&left, |_, k| length(k))?)
     }
 
     fn saxpy(&self, orientation: Orientation) -> Plan {
@@ -85,13 +115,11 @@ impl Planner<'_> {
         let (a, b, depth) = (&left.store, &right.store, self.a.shape().1);
         let inner = if depth <= a.slots().max(b.slots()) as u64 { depth } else { a.lines().max(b.lines()) as u64 };
         let inner = inner.clamp(1, depth.max(1)) as f64;
-        let sampled = || {
-            let (left, right) =
-                (left.ready(orientation)?, right.ready(orientation).filter(|right| right.is_on_host())?);
-            let right = right.view().ok()?;
-            mean_over_entries(&left, |_, k| right.line_at(k).slots() as f64)
-        };
-        let terms = left.store.nvals as f64 * sampled().unwrap_or(right.store.slots() as f64 / inner);
+        // An average flatters a skewed graph, so it must not be set against another plan's sample as it stands.
+        let is_sparse = !a.is_dense() && !b.is_dense();
+        let terms =
+            self.sampled_terms(orientation).or_else(|| self.sampled_terms(orientation.flipped()).filter(|_| is_sparse));
+        let terms = terms.unwrap_or_else(|| self.skew() * a.nvals as f64 * b.slots() as f64 / inner);
         let mut most_entries = terms.min(self.a.shape().0 as f64 * self.b.shape().1 as f64);
         let mut steps = SAXPY_SETUP_STEPS * left.store.host_slots() as f64 + SAXPY_STEPS * terms;
         steps += transposing(left, orientation) + transposing(right, orientation);
@@ -105,6 +133,10 @@ impl Planner<'_> {
         }
         Plan { method: Method::Saxpy, orientation, steps }
     }
+}
+
+fn on_host(operand: &Operand, orientation: Orientation) -> Option<Arc<Store>> {
+    operand.ready(orientation).filter(|store| store.is_on_host())
 }
 
 fn cheaper(first: Plan, second: Plan) -> Plan {
