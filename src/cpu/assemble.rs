@@ -36,17 +36,11 @@ impl<'a> Contents<'a> {
         match values.iso_value() {
             Some(value) => Self::Iso(value.cast(ty)),
             None if values.ty == ty => Self::Moved(ty, Box::new(move |_| values.bytes)),
-            None => Self::copied_per_task(ty, move |_| values),
+            None => Self::computed(ty, move |_| {
+                let mut reader = Reader::new(values.ty, Some(ty))?;
+                Ok(Box::new(move |batch, out| out.copy_from_slice(reader.gather(&values, batch.left()))))
+            }),
         }
-    }
-
-    /// As [`Self::copied`], where each task has its own source.
-    pub fn copied_per_task(ty: Type, source: impl Fn(usize) -> Values<'a> + Sync + 'a) -> Self {
-        Self::computed(ty, move |task| {
-            let values = source(task);
-            let mut reader = Reader::new(values.ty, Some(ty))?;
-            Ok(Box::new(move |batch, out| out.copy_from_slice(reader.gather(&values, batch.left()))))
-        })
     }
 
     fn ty(&self) -> Type {

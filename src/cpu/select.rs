@@ -33,12 +33,8 @@ pub fn select(store: &Store, op: &UnaryOp, thunk: &Value, orientation: Orientati
         });
     }
     let keeps = map_slots(&view, map, Type::BOOL, orientation)?;
-    // Only for exact types does equality leave one value: 0.0 equals -0.0.
-    let contents = match op.opcode() == UnaryOpcode::Valueeq && op.x_type() == Some(store.ty) && !store.ty.is_inexact()
-    {
-        true => Contents::Iso(thunk.cast(store.ty)),
-        false => Contents::copied(view.values, store.ty),
-    };
+    let contents =
+        sole_selected_value(op, thunk, store.ty).map_or_else(|| Contents::copied(view.values, store.ty), Contents::Iso);
     if store.is_dense() {
         let (nvals, source) = (
             count_ones(&keeps)?,
@@ -63,6 +59,11 @@ pub fn select(store: &Store, op: &UnaryOp, thunk: &Value, orientation: Orientati
             });
         }
     })
+}
+
+/// Only for exact types does equality leave one value: 0.0 equals -0.0.
+pub fn sole_selected_value(op: &UnaryOp, thunk: &Value, ty: Type) -> Option<Value> {
+    (op.opcode() == UnaryOpcode::Valueeq && op.x_type() == Some(ty) && !ty.is_inexact()).then(|| thunk.cast(ty))
 }
 
 fn filter(view: &View, contents: &Contents, emit: impl Fn(&mut Sink, u64, Line) + Sync) -> Result<Store> {

@@ -1,6 +1,7 @@
 //! A store's entries as arrays of majors, minors and values.
 
 use super::batch::{Reader, bytes_of, for_each_batch, pieces};
+use super::bits::sum_of_flags;
 use crate::algebra::Type;
 use crate::base::{Result, SharedSlice, threads};
 use crate::storage::{SharedIndices, View};
@@ -15,9 +16,7 @@ pub fn extract(
     let tasks = threads::task_count(view.slots);
     let share = |task| threads::share(view.slots, task, tasks);
     let counts = threads::try_map(tasks, |task| {
-        Ok(view
-            .present
-            .map_or(share(task).len(), |present| present[share(task)].iter().filter(|&&held| held != 0).count()))
+        Ok(view.present.map_or(share(task).len(), |present| sum_of_flags(&present[share(task)]) as usize))
     })?;
     let (majors, minors) = (majors.map(SharedSlice::new), minors.map(SharedSlice::new));
     let values = values.map(|(bytes, ty)| (SharedSlice::new(bytes), ty));

@@ -1,11 +1,12 @@
 //! Operations whose result `T` has at each place a function of the inputs there, as steps for the GPU.
 
 use super::placement::{self, Job};
-use crate::algebra::{BinaryOp, Bool, Type, UnaryOp, UnaryOpcode, Value};
+use crate::algebra::{BinaryOp, Bool, Type, UnaryOp, Value};
 use crate::base::Result;
 use crate::cpu::apply::{Map, cast};
 use crate::cpu::merge::Merge;
 use crate::cpu::ops::pairwise::{Lone, Pairwise};
+use crate::cpu::select::sole_selected_value;
 use crate::device::Stream;
 use crate::gpu::graph::entrywise::{self, Mask, Old, Rule, Step, Term, share_pattern};
 use crate::storage::{Orientation, Pattern, Store, Values};
@@ -205,9 +206,4 @@ pub fn cast_values(store: &Store, ty: Type) -> Result<Store> {
     let slots = Store::new(store.ty, (1, count), count, Pattern::Full, store.values.clone(), false);
     let slots = Entrywise::making(Formula::Map(Map::Cast(ty)), (&slots, None), ty).run_or(|| cast(&slots, ty))?;
     Ok(store.with_values(ty, slots.values, slots.iso))
-}
-
-/// Only for exact types does equality leave one value: 0.0 equals -0.0.
-fn sole_selected_value(op: &UnaryOp, thunk: &Value, ty: Type) -> Option<Value> {
-    (op.opcode() == UnaryOpcode::Valueeq && op.x_type() == Some(ty) && !ty.is_inexact()).then(|| thunk.cast(ty))
 }

@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::arrays::Tolerance;
 use crate::base::{Array, Result, SharedSlice, reserve, threads};
 use crate::cpu::batch::{bytes_of, move_values};
+use crate::cpu::bits::sum_of_flags;
 use crate::cpu::build::{Duplicates, Tuples, build};
 use crate::cpu::convert;
 use crate::storage::{Buffer, Format, IndexArray, IndexSlice, Indices, Orientation, Pattern, Store, View, Width};
@@ -50,7 +51,7 @@ fn count_present(present: &[u8]) -> Result<u64> {
     total(present.len(), |range| {
         let part = &present[range];
         ensure!(part.iter().fold(0, |all, byte| all | byte) <= 1, InvalidObject, "the bitmap has a byte above 1");
-        Ok(part.chunks(128).map(|chunk| u64::from(chunk.iter().sum::<u8>())).sum())
+        Ok(sum_of_flags(part))
     })
 }
 
